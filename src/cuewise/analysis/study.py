@@ -1,0 +1,141 @@
+"""A log and its task, laid out as the arrays that every analysis starts from."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from cuewise.core.arrays import NONE, Bools, Ints, first_rows, pair_key
+from cuewise.errors import CuewiseError, suggestion
+from cuewise.log.columns import Log, Vocabulary
+from cuewise.log.reader import LogSource, as_log
+from cuewise.task.model import Condition, Task
+
+TaskSource = Task | str | Path | None
+OwnStrategy = Callable[[Mapping[str, str]], object]
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What the user asked of the analyses, beside the log and the task."""
+
+    planned: int | None = None
+    strategies: Sequence[str | OwnStrategy] | None = None
+    pairs: Sequence[tuple[str, str, float]] = ()
+    options: Sequence[str] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    """The trials to analyse, by unit: one participant in one condition."""
+
+    log: Log
+    task: Task | None = None
+    settings: Settings = field(default_factory=Settings)
+
+    @cached_property
+    def _by_unit(self) -> tuple[pl.DataFrame, Ints]:
+        table = self.log.table
+        if "about" in table.columns:
+            table = table.filter(pl.col("about").is_null())
+        if "role" in table.columns:
+            table = table.filter(pl.col("role").cast(pl.String).ne_missing("chief"))
+        key, size = pair_key(codes(table["participant"]), codes(table["condition"]))
+        first = first_rows(key, size)
+        unit = np.argsort(np.argsort(first))[key]
+        if np.any(unit[1:] < unit[:-1]):
+            order = np.argsort(unit, kind="stable")
+            return table[order], unit[order]
+        return table, unit
+
+    @property
+    def trials(self) -> pl.DataFrame:
+        """The rows that judge the options, sorted by unit and then by trial."""
+        return self._by_unit[0]
+
+    @property
+    def unit(self) -> Ints:
+        """Each trial's unit, numbered from 0."""
+        return self._by_unit[1]
+
+    @cached_property
+    def units(self) -> pl.DataFrame:
+        """The columns that every table starts with, one row a unit, as plain text and numbers."""
+        keys = ["participant"]
+        if self.trials["condition"].n_unique() > 1:
+            keys += ["condition", *self.log.factors]
+        units = self.trials.select(keys)[self.starts].cast(pl.String)
+        if "condition" not in keys:
+            return units
+        if "position" in self.trials.columns:
+            return units.with_columns(self.trials["position"][self.starts])
+        return units.with_columns(position=pl.int_range(1, pl.len() + 1).over("participant"))
+
+    @cached_property
+    def starts(self) -> Ints:
+        """Each unit's first row."""
+        return np.flatnonzero(np.diff(self.unit, prepend=NONE))
+
+    @cached_property
+    def options(self) -> list[str]:
+        """The options' names, in the order of the codes of response and answer."""
+        return self.log.names("response")
+
+    def codes(self, column: str) -> Ints:
+        """Each trial's value in an Enum column as a number, or NONE."""
+        return codes(self.trials[column])
+
+    def flags(self, column: str) -> Bools:
+        """Mark the trials that have 1 in a column."""
+        return (self.trials[column] == 1).fill_null(False).to_numpy()
+
+    @cached_property
+    def levels(self) -> Ints:
+        """The (trials, cues) array of level numbers."""
+        columns = [self.codes(cue) for cue in self.log.cues]
+        return np.stack(columns).T if columns else np.zeros((self.trials.height, 0), np.int8)
+
+    def condition(self, name: str) -> Condition | None:
+        """Find the task's condition for a value of the log's `condition`; None without a task."""
+        if self.task is None:
+            return None
+        known = self.task.conditions
+        if len(known) == 1:
+            return next(iter(known.values()))
+        if name not in known:
+            raise CuewiseError(
+                f"{self.task.name}: the task has no condition {name!r}, which the log has; name "
+                f"the factors' columns with --col condition={','.join(self.task.factors)}, or "
+                f"{suggestion(name, known)}"
+            )
+        return known[name]
+
+
+def codes(column: pl.Series) -> Ints:
+    """Give an Enum column's codes in a small signed type, with NONE where it is empty."""
+    physical = column.to_physical()
+    signed = pl.Int16 if physical.dtype == pl.UInt8 else pl.Int32
+    return physical.cast(signed).fill_null(NONE).to_numpy()
+
+
+def as_task(task: TaskSource) -> Task | None:
+    """Load a task that is given by its name or path."""
+    if task is None or isinstance(task, Task):
+        return task
+    from cuewise.task.loader import load_task  # Pydantic is slow to import.
+
+    return load_task(task)
+
+
+def vocabulary(task: Task | None) -> Vocabulary | None:
+    """Give the names that a log of this task may use."""
+    return Vocabulary(task.options, task.cues) if task else None
+
+
+def study(log: LogSource, task: TaskSource = None, settings: Settings | None = None) -> Study:
+    """Check a log against its task, and get both ready for the analyses."""
+    loaded = as_task(task)
+    return Study(as_log(log, vocabulary(loaded)), loaded, settings or Settings())

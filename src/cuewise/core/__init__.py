@@ -1,0 +1,1 @@
+"""Formulas on arrays. They take whole cohorts, and trust their input."""

@@ -1,0 +1,52 @@
+"""The array types of the formulas, and grouping on integer keys."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints = NDArray[np.integer[Any]]
+Floats = NDArray[np.float64]
+Bools = NDArray[np.bool_]
+
+NONE = -1
+"""The code of a cue that was not observed, a response not given or an answer not known."""
+
+
+def pair_key(first: Ints, second: Ints) -> tuple[Ints, int]:
+    """Number the pairs of two non-negative codes, in their order; also give a bound on the numbers.
+
+    The bound stays in proportion to the rows, so that an array indexed by the key is affordable.
+    """
+    width = int(second.max(initial=0)) + 1
+    key = first.astype(np.int64) * width + second
+    size = (int(first.max(initial=0)) + 1) * width
+    if size <= 4 * len(key) + 1024:
+        return key, size
+    distinct, key = np.unique(key, return_inverse=True)
+    return key, len(distinct)
+
+
+def first_rows(key: Ints, size: int, where: Bools | None = None) -> Ints:
+    """Find each key's first row, among the rows `where`; the number of rows if it has none."""
+    rows = np.arange(len(key)) if where is None else np.flatnonzero(where)
+    first = np.full(size, len(key))
+    np.minimum.at(first, key if where is None else key[rows], rows)
+    return first
+
+
+def distinct_rows(levels: Ints) -> tuple[Ints, Ints]:
+    """Give the distinct rows of a matrix of codes, and each row's place among them."""
+    key: Ints = np.zeros(len(levels), np.int64)
+    size = 1
+    for column in levels.T:
+        key, size = pair_key(key, column.astype(np.int64) - NONE)
+    first = first_rows(key, size)
+    present = first < len(key)
+    return levels[first[present]], (np.cumsum(present) - 1)[key]
+
+
+def tally(group: Ints, groups: int, kind: Ints, kinds: int) -> Ints:
+    """Count the rows of each kind in each group, as a (groups, kinds) table."""
+    key = group.astype(np.int64) * kinds + kind
+    return np.bincount(key, minlength=groups * kinds).reshape(groups, kinds)

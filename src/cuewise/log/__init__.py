@@ -1,0 +1,1 @@
+"""The log's columns; reading other tools' files; writing tables."""

@@ -1,0 +1,82 @@
+"""The log's columns: the contract between runs, readers and analyses."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+import polars as pl
+
+ALWAYS = {
+    "participant": "Who responded.",
+    "condition": "Every factor's level, as `format=text, cue_set=first`; `all` if there is none.",
+    "phase": "The phase's name; `all` if there is one only and it has no name.",
+    "trial": "The trial's number, rising through each participant's whole run.",
+    "scenario": "The combination of levels that was shown.",
+    "response": "The option chosen; empty if the trial was missed.",
+    "answer": "The option that was right.",
+    "correct": "1 if the response was the answer, else 0.",
+    "rt_ms": "The response time in milliseconds, from when a response was first accepted.",
+    "planned": "The number of trials planned for the run.",
+    "feedback_given": "1 if the participant was told how they did, else 0.",
+}
+WHERE_THEY_APPLY = {
+    "position": "The condition's place in this participant's order, from 1.",
+    "contrast": "The type of a contrast trial.",
+    "pick": "How the scenario was picked, where it was not shuffled: `weakest` or `informative`.",
+    "feedback_at": "The trial after which feedback that was held back was given.",
+    "action": "The instructor's action that added this trial.",
+    "time": "When a real response was given, in UTC.",
+    "rt_onset_ms": "The response time from the cues' onset, where a mask held the response back.",
+    "exposure_ms": "How long the cues were really shown, where the task limits it.",
+    "hidden": "1 if the page was hidden or reloaded during the trial.",
+    "role": "In a team: `chief`, `observer` or `evaluator`.",
+    "about": "The cue that a row's probabilities are about; they stand in `p:<level>`.",
+    "given": "The option that a row's estimate of chances assumes.",
+}
+PROBABILITY = "p:"
+"""Starts the name of a column of the participant's probabilities."""
+FIRST_ESTIMATE = "first:"
+"""Starts the name of a column of the probabilities given before the aid's advice."""
+ADVICE = "advice:"
+"""Starts the name of a column of the advice that was shown."""
+
+RESERVED = frozenset(ALWAYS | WHERE_THEY_APPLY)
+UNNAMED = "all"
+
+
+def condition_name(levels: Mapping[str, str]) -> str:
+    """Name a condition by its factors' levels."""
+    return ", ".join(f"{factor}={level}" for factor, level in levels.items()) or UNNAMED
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """The names that a task allows. A log read against it takes its spelling and order."""
+
+    options: Sequence[str]
+    cues: Mapping[str, Sequence[str]]
+
+
+@dataclass(frozen=True, eq=False)
+class Log:
+    """A checked log, and the account of how it was read.
+
+    `table` has every column of ALWAYS, empty where the source said nothing, and is sorted by
+    participant and trial. Participant, condition, phase, scenario, response, answer, the factors
+    and the cues are Enums, so that their codes cost nothing; response and answer share one. No
+    other column is an Enum, which is how a bare table still tells its cues.
+    """
+
+    table: pl.DataFrame
+    cues: tuple[str, ...] = ()
+    factors: tuple[str, ...] = ()
+    account: tuple[str, ...] = ()
+    """Sentences on which column took which role, and on the rows read and left out."""
+    doubts: tuple[str, ...] = ()
+    """Sentences on doubtful data, which was kept."""
+    checksums: Mapping[str, str] = field(default_factory=dict)
+    """The SHA-256 of each file read, by its name, where they were asked for."""
+
+    def names(self, column: str) -> list[str]:
+        """List the values of an Enum column, in the order of their codes."""
+        categories: list[str] = self.table[column].dtype.categories.to_list()  # type: ignore[attr-defined]
+        return categories

@@ -1,0 +1,1 @@
+"""The report: its sections, figures and templates."""

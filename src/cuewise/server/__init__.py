@@ -1,0 +1,1 @@
+"""The classroom server: routes, store and pages."""

@@ -1,0 +1,1 @@
+"""Task files: their schema, their loader and the frozen Task."""
