@@ -1,0 +1,89 @@
+"""Tests on categories, such as strategies. Each function yields the test to read first."""
+
+from collections.abc import Iterator
+from math import nan
+
+import numpy as np
+from scipy import stats
+
+from cuewise.analysis.arrangements import retabulations
+from cuewise.analysis.effects import Result, Size, share_of_most
+from cuewise.core.arrays import Bools, Ints, tally
+
+_SMALL = 5
+
+
+def independent(level: Ints, category: Ints, note: str = "") -> Iterator[Result]:
+    """Test whether categories depend on a factor, by Pearson's chi-square without correction."""
+    counts = tally(level, int(level.max()) + 1, category, int(category.max()) + 1)
+    counts = counts[:, counts.any(axis=0)]
+    test = stats.chi2_contingency(counts, correction=False)
+    most = len(level) * (min(counts.shape) - 1)
+    size = share_of_most("Cramér's V", test.statistic, test.dof, most, 0.5)
+    if test.expected_freq.min() < _SMALL:
+        p, how = retabulations(counts, test.expected_freq)
+        how = f"{how}; {note}" if note else how
+        yield Result("permutation", test.statistic, p, size, note=how)
+    yield Result("Pearson's chi-square", test.statistic, test.pvalue, size, test.dof, note=note)
+
+
+def repeated(categories: Ints) -> Iterator[Result]:
+    """Test whether the levels of a (units, levels) table have the same shares of each category.
+
+    This is the Cochran-Mantel-Haenszel test with each unit a stratum, whose special cases have
+    their own names. Unlike statsmodels' Stuart-Maxwell, it allows a category that nobody leaves.
+    """
+    units, levels = categories.shape
+    kinds = int(categories.max()) + 1
+    unit, level = np.indices(categories.shape).reshape(2, -1)
+    own = tally(unit, units, categories.ravel(), kinds).astype(float)
+    counts = tally(level, levels, categories.ravel(), kinds)
+    excess = counts - counts.mean(axis=0)
+    covariance = (levels * np.diag(own.sum(axis=0)) - own.T @ own) / (levels * (levels - 1))
+    rank = int(np.linalg.matrix_rank(covariance, rtol=1e-10, hermitian=True))
+    inverse = np.linalg.pinv(covariance, rtol=1e-10, hermitian=True)
+    statistic = max(float(((excess @ inverse) * excess).sum()), 0) if rank else nan
+    df = (levels - 1) * rank
+    size = share_of_most(
+        "Cramér's V, paired", statistic, df, units * df / max(1, rank / (levels - 1)), 0.5
+    )
+    if levels == 2 and rank == 1:
+        first, second = categories[categories[:, 0] != categories[:, 1]].T
+        up = int((first < second).sum())
+        p = stats.binomtest(up, len(first)).pvalue
+        yield Result("McNemar, exact", min(up, len(first) - up), p, size)
+    names = (
+        ("McNemar", "Stuart-Maxwell") if levels == 2 else ("Cochran's Q", "Cochran-Mantel-Haenszel")
+    )
+    yield Result(names[rank > 1 or kinds > 2], statistic, stats.chi2.sf(statistic, df), size, df)
+
+
+def carried_over(first: Bools, second: Bools) -> Result:
+    """Test whether being in a category the first time changes the odds of it the second time."""
+    counts = tally(first.astype(int), 2, second.astype(int), 2)
+    if not (counts.any(axis=0).all() and counts.any(axis=1).all()):
+        return Result("Fisher's exact", nan, nan, Size("odds ratio"))
+    odds = stats.contingency.odds_ratio(counts)
+    size = Size("odds ratio", odds.statistic, *odds.confidence_interval())
+    note = f"{counts[1, 1]:,} of {counts[1].sum():,} kept it, {counts[0, 1]:,} of {counts[0].sum():,} took it up"
+    test = stats.fisher_exact(counts)
+    return Result("Fisher's exact", test.statistic, test.pvalue, size, note=note)
+
+
+def regressed(outcome: Bools, predictors: list[Bools]) -> list[Result]:
+    """Test yes-or-no predictors in one logistic regression, by Wald's z."""
+    from statsmodels.discrete.discrete_model import Logit
+
+    name, model = "logistic regression", np.column_stack([np.ones(len(outcome)), *predictors])
+    if np.linalg.matrix_rank(model) == model.shape[1]:
+        fit = Logit(outcome.astype(float), model).fit(method="bfgs", gtol=1e-9, maxiter=500, disp=0)
+        # Where a predictor separates the outcomes, its weight runs off and means nothing.
+        if fit.normalized_cov_params is not None and (fit.bse < 20).all():
+            sizes = np.exp(np.column_stack([fit.params, fit.conf_int()]))
+            return [
+                Result(
+                    name, fit.tvalues[at], fit.pvalues[at], Size("odds ratio", *sizes[at]), note="z"
+                )
+                for at in range(1, model.shape[1])
+            ]
+    return [Result(name, nan, nan, Size("odds ratio"))] * len(predictors)

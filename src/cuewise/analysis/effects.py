@@ -1,0 +1,111 @@
+"""One test's result, and the effect sizes that go with it.
+
+Intervals invert the noncentral t, F or chi-square distribution (Steiger 2004).
+"""
+
+from collections.abc import Callable, Iterable
+from math import isfinite, nan, sqrt
+from typing import NamedTuple
+
+import polars as pl
+from scipy import optimize, special
+
+TAIL = 0.025
+
+
+class Size(NamedTuple):
+    """An effect size and its 95% interval."""
+
+    name: str
+    value: float = nan
+    low: float = nan
+    high: float = nan
+
+
+class Result(NamedTuple):
+    """A test of one effect. A number that does not exist is NaN."""
+
+    test: str
+    statistic: float
+    p: float
+    size: Size
+    df: float = nan
+    df_error: float = nan
+    note: str = ""
+
+
+def tidy(results: Iterable[tuple[str, int, Result]], note: str = "") -> pl.DataFrame:
+    """Lay out results, each with its effect's name and its number of units."""
+    rows = []
+    for effect, units, one in results:
+        notes = [one.note if isfinite(one.p) else "no test: too little varies", note]
+        numbers = (one.statistic, one.df, one.df_error, one.p, *one.size[1:])
+        known = [float(number) if isfinite(number) else None for number in numbers]
+        rows.append(
+            (effect, one.test, *known, one.size.name, units, "; ".join(filter(None, notes)))
+        )
+    schema = pl.Schema(
+        dict.fromkeys(("effect", "test"), pl.String())
+        | dict.fromkeys(("statistic", "df", "df_error", "p"), pl.Float64())
+        | dict.fromkeys(("effect_size", "ci_low", "ci_high"), pl.Float64())
+        | {"size_name": pl.String(), "n": pl.Int64(), "note": pl.String()}
+    )
+    return pl.DataFrame(rows, schema, orient="row")
+
+
+def cohens_d(name: str, t: float, df: float, scale: float) -> Size:
+    """Give a standardised difference, which is `t * scale`."""
+    if not isfinite(t):
+        return Size(name)
+    spread = sqrt(1 + t * t / (2 * df))
+
+    def miss(shift: float, share: float) -> float:
+        return _known(special.nctdtr(df, shift, t), shift < t) - share
+
+    low, high = (
+        optimize.brentq(miss, t - 6 * spread, t + 6 * spread, args=(share,))
+        for share in (1 - TAIL, TAIL)
+    )
+    return Size(name, t * scale, low * scale, high * scale)
+
+
+def eta_squared(f: float, df: float, df_error: float) -> Size:
+    """Give the share of an effect's and its error's variance that is the effect's."""
+    name = "partial eta squared"
+    if not isfinite(f):
+        return Size(name)
+    shifts = _shifts(lambda shift: special.ncfdtr(df, df_error, shift, f), f * df)
+    low, high = (shift / (shift + df + df_error + 1) for shift in shifts)
+    value = f * df / (f * df + df_error)
+    return Size(name, value, min(low, value), max(high, value))
+
+
+def share_of_most(name: str, chi_square: float, df: float, most: float, power: float) -> Size:
+    """Give a chi-square over the most it can be: Kendall's W, or its root, Cramér's V."""
+    if not isfinite(chi_square):
+        return Size(name)
+    low, high = _shifts(lambda shift: special.chndtr(chi_square, df, shift), chi_square)
+    ends = chi_square, min(low, chi_square), max(high, chi_square)
+    return Size(name, *(min(end / most, 1) ** power for end in ends))
+
+
+def _shifts(below: Callable[[float], float], seen: float) -> list[float]:
+    """Find the noncentralities under which what was seen is just in the upper and lower tail."""
+    if seen > 1e9:
+        return [seen, seen]
+    return [
+        optimize.brentq(
+            lambda shift, share: _known(below(shift), shift < seen) - share,
+            0,
+            8 * seen + 100,
+            args=(share,),
+        )
+        if below(0) > share
+        else 0.0
+        for share in (1 - TAIL, TAIL)
+    ]
+
+
+def _known(probability: float, otherwise: bool) -> float:
+    # SciPy gives NaN far out in a tail, where the answer is 0 or 1.
+    return probability if isfinite(probability) else float(otherwise)
