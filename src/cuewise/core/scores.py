@@ -1,0 +1,57 @@
+"""Scores for probabilities. `given` is (trials, options); `answers` are option numbers."""
+
+import numpy as np
+
+from cuewise.core.arrays import Bools, Floats, Ints
+
+FLOOR = 0.001
+"""The least probability that log loss charges for, so that one slip cannot make it infinite."""
+BINS = 10
+_TIE = 1e-9
+
+
+def verified_certainty(given: Floats, answers: Ints) -> Floats:
+    """Give the probability put on the answer."""
+    return given[np.arange(len(answers)), answers]
+
+
+def first_choices(given: Floats) -> Bools:
+    """Mark the options with the highest probability."""
+    first: Bools = given >= given.max(axis=1, keepdims=True) - _TIE
+    return first
+
+
+def hits(given: Floats, answers: Ints) -> Floats:
+    """Give 1 where the first choice is the answer, shared among ties."""
+    first = first_choices(given)
+    return verified_certainty(first / first.sum(axis=1, keepdims=True), answers)
+
+
+def brier(given: Floats, answers: Ints) -> Floats:
+    """Give the squared error summed over the options; halved for two, as in scikit-learn."""
+    errors: Floats = ((given - np.equal.outer(answers, np.arange(given.shape[1]))) ** 2).sum(axis=1)
+    return errors / 2 if given.shape[1] == 2 else errors
+
+
+def log_loss(given: Floats, answers: Ints) -> Floats:
+    """Give -ln of the probability put on the answer, which counts as at least FLOOR."""
+    return np.log(1 / np.maximum(verified_certainty(given, answers), FLOOR))
+
+
+def tenth(probability: Floats) -> Ints:
+    """Number the tenth, from 0 to 9, that each probability lies in; an edge belongs below."""
+    return np.clip(np.ceil(probability * BINS - _TIE).astype(int) - 1, 0, BINS - 1)
+
+
+def calibration_error(confidence: Floats, hit: Floats, group: Ints, groups: int) -> Floats:
+    """Give each group's mean gap between first choices' probabilities and hits, over tenths."""
+    gaps = np.bincount(group * BINS + tenth(confidence), confidence - hit, groups * BINS)
+    trials = np.maximum(np.bincount(group, minlength=groups), 1)
+    error: Floats = np.abs(gaps).reshape(groups, BINS).sum(axis=1) / trials
+    return error
+
+
+def agreement(estimated: Floats, true: Floats) -> Floats:
+    """Give 1 - Σ|estimated - true| / 2 over a cue's levels: Equation 5 of Schum et al. (1965)."""
+    found: Floats = 1 - np.abs(estimated - true).sum(axis=-1) / 2
+    return found
