@@ -1,7 +1,10 @@
 """A task as the rest of cuewise sees it: checked, complete and frozen."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from math import prod
 from typing import Literal
 
 import numpy as np
@@ -9,9 +12,28 @@ import numpy as np
 from cuewise.core.arrays import Bools, Ints
 from cuewise.core.bayes import Chances, posterior
 from cuewise.core.verdicts import Standard
+from cuewise.errors import CuewiseError
+from cuewise.log.columns import Vocabulary
 
 GRADES = ("poor", "acceptable", "best")
 POOR, ACCEPTABLE, BEST = range(3)
+MOST_LISTED = 65_536
+"""The most scenarios that are ever listed. A task with more draws them at random."""
+SLOT = re.compile(r"\{([^{}]*)\}")
+"""A `{name}` in a pattern of file names, or in a wording."""
+
+
+def filled(pattern: str, names: Mapping[str, str]) -> str:
+    """Put a name in each slot of a pattern."""
+    return SLOT.sub(lambda slot: names[slot[1]], pattern)
+
+
+def combinations(sizes: Sequence[int]) -> Ints:
+    """List every combination of levels as a row, the last column changing fastest."""
+    rows, columns = np.arange(prod(sizes)), np.empty((prod(sizes), len(sizes)), np.int64)
+    for column in reversed(range(len(sizes))):
+        rows, columns[:, column] = np.divmod(rows, sizes[column])
+    return columns
 
 
 @dataclass(frozen=True)
@@ -55,6 +77,13 @@ class Rule:
     """For each cue that the rule names, which of its levels match."""
     grades: Ints
 
+    def matches(self, levels: Ints) -> Bools:
+        """Mark the scenarios that meet the rule's `when`."""
+        matches = np.ones(len(levels), bool)
+        for cue, allowed in self.when.items():
+            matches &= allowed[levels[:, cue]]
+        return matches
+
 
 @dataclass(frozen=True, eq=False)
 class Condition:
@@ -72,6 +101,21 @@ class Condition:
     media: str | None = None
     """A file's name with `{cue}` in place of each level."""
     instructions: str = ""
+    """The task's instructions, unless a level replaces them."""
+
+    @property
+    def trials(self) -> int:
+        """The trials planned for all its phases."""
+        return sum(phase.trials for phase in self.phases)
+
+    @property
+    def pictured(self) -> tuple[str, ...]:
+        """The cues that the media show. The others are shown as text."""
+        return tuple(dict.fromkeys(SLOT.findall(self.media or "")))
+
+    def media_file(self, cues: Mapping[str, str]) -> str | None:
+        """Name the entry of `Task.files` that shows a scenario, given as {cue: level}."""
+        return self.media and filled(self.media, cues)
 
     def grades(self, levels: Ints) -> Ints:
         """Grade every option in each scenario. With chances, those Bayes' rule favours are best."""
@@ -80,10 +124,7 @@ class Condition:
             return np.where(np.isclose(odds, odds.max(axis=1, keepdims=True)), BEST, POOR)
         grades = np.full((len(levels), len(self.rules[0].grades)), POOR)
         for rule in reversed(self.rules):
-            matches = np.ones(len(levels), bool)
-            for cue, allowed in rule.when.items():
-                matches &= allowed[levels[:, cue]]
-            grades[matches] = rule.grades
+            grades[rule.matches(levels)] = rule.grades
         return grades
 
 
@@ -104,8 +145,60 @@ class Task:
     verdict: Standard = field(default_factory=Standard)
     consent: str = ""
     text: Mapping[str, str] = field(default_factory=dict)
-    """The task's own wording for what a participant sees, by key."""
+    """Every word that a participant sees, by key: the task's own, else the English."""
     source: str = ""
     """The task file's text."""
     files: Mapping[str, bytes] = field(default_factory=dict)
     """The tables and media that the task names, by their path from its folder."""
+    option_media: str | None = None
+    """A file's name with `{option}` in place of each option."""
+
+    @property
+    def scenario_count(self) -> int:
+        """The number of combinations of levels."""
+        return prod(map(len, self.cues.values()))
+
+    @property
+    def listable(self) -> bool:
+        """Whether there are few enough scenarios to list."""
+        return self.scenario_count <= MOST_LISTED
+
+    @cached_property
+    def scenarios(self) -> Ints:
+        """Every scenario as a row of level numbers, the last cue changing fastest."""
+        if not self.listable:
+            raise CuewiseError(
+                f"{self.name}: {self.scenario_count:,} scenarios are too many to list; "
+                f"use a task with at most {MOST_LISTED:,}."
+            )
+        listing = combinations([len(levels) for levels in self.cues.values()])
+        listing.flags.writeable = False
+        return listing
+
+    def shown(self, levels: Iterable[int]) -> dict[str, str]:
+        """Turn one scenario's level numbers into {cue: level}."""
+        return {cue: names[at] for (cue, names), at in zip(self.cues.items(), levels, strict=True)}
+
+    def scenario_name(self, levels: Iterable[int]) -> str:
+        """Name a scenario for the log, as `twilight, flat, scrub`."""
+        names = self.shown(levels).values()
+        # Without the quotes, levels that hold commas could give two scenarios one name.
+        return ", ".join(f'"{name}"' if ", " in name else name for name in names)
+
+    def option_file(self, option: str) -> str | None:
+        """Name the entry of `files` that shows an option."""
+        return self.option_media and filled(self.option_media, {"option": option})
+
+    def planned_in(self, order: Iterable[str]) -> int:
+        """Count the trials planned for a sequence of conditions."""
+        return sum(self.conditions[name].trials for name in order)
+
+    @cached_property
+    def planned(self) -> int:
+        """The trials planned for a run; for the longest, where the orders differ."""
+        return max(map(self.planned_in, self.orders))
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        """The names that a log of this task may hold."""
+        return Vocabulary(self.options, self.cues)

@@ -1,0 +1,199 @@
+"""YAML as text, lists and mappings that know their lines; and the list of a file's mistakes."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple, NoReturn, Self
+
+import yaml
+
+from cuewise.errors import CuewiseError, suggestion
+
+MOST_CHARACTERS = 1_000_000
+MOST_NESTING = 20
+MOST_VALUES = 200_000
+"""Counted with every alias written out, which is what bounds the aliases."""
+MOST_MISTAKES = 100
+
+_PARSER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+
+
+class Place(NamedTuple):
+    """A line of a file."""
+
+    file: str
+    line: int
+
+
+class Word(str):
+    """A scalar exactly as it was typed."""
+
+    place: Place
+
+    def __new__(cls, text: str, place: Place) -> Self:
+        word = super().__new__(cls, text)
+        word.place = place
+        return word
+
+
+class Items(list[Any]):
+    """A list."""
+
+    def __init__(self, place: Place, items: Iterable[Any] = ()) -> None:
+        super().__init__(items)
+        self.place = place
+
+
+class Keys(dict[Any, Any]):
+    """A mapping whose keys are Words."""
+
+    def __init__(self, place: Place, pairs: Iterable[tuple[Any, Any]] = ()) -> None:
+        super().__init__(pairs)
+        self.place = place
+
+    def at(self, key: str) -> Place:
+        """Find where a key stands."""
+        return next((word.place for word in self if word == key), self.place)
+
+
+Node = Word | Items | Keys
+
+
+class Mistakes:
+    """Gathers mistakes, so that all of a file's come in one message."""
+
+    def __init__(self) -> None:
+        self.found: dict[str, Place] = {}
+
+    def add(self, place: Place, message: str) -> None:
+        """Note a mistake, worded as `cause; remedy.`"""
+        self.found[f"{place.file}:{place.line}: {message}"] = place
+        if len(self.found) >= MOST_MISTAKES:
+            raise self._error(" and perhaps more")
+
+    def stop(self, place: Place, message: str) -> NoReturn:
+        """Note a mistake past which nothing can be read."""
+        self.add(place, message)
+        raise self._error()
+
+    def check(self) -> None:
+        """Raise all that were noted, in the order of their lines."""
+        if self.found:
+            raise self._error()
+
+    def position(self, word: Word, known: Iterable[str], what: str) -> int | None:
+        """Find a name among the known ones, in any letter case; or note that it is unknown."""
+        names = list(known)
+        if word in names:
+            return names.index(word)
+        alike = [at for at, name in enumerate(names) if name.casefold() == word.casefold()]
+        if len(alike) == 1:
+            return alike[0]
+        self.add(word.place, f"{quoted(word)} is not {what}; {suggestion(word, names)}")
+        return None
+
+    def _error(self, more: str = "") -> CuewiseError:
+        lines = sorted(self.found, key=self.found.__getitem__)
+        heading = [f"{len(lines)} mistakes{more}:"] if len(lines) > 1 else []
+        return CuewiseError("\n".join(heading + lines))
+
+
+def quoted(text: str) -> str:
+    """Show a value in a message: short, and with control characters spelled out."""
+    return repr(text if len(text) <= 60 else f"{text[:57]}...")
+
+
+def read_document(source: str, file: str, mistakes: Mistakes) -> Node:
+    """Read YAML without giving scalars a type, so that `no`, `010` and `1.10` stay as typed."""
+    start = Place(file, 1)
+    if len(source) > MOST_CHARACTERS:
+        mistakes.stop(start, f"the file has over {MOST_CHARACTERS:,} characters; shorten it.")
+    try:
+        nodes = _Composer(source, file, mistakes).documents()
+    except yaml.MarkedYAMLError as error:
+        mistakes.stop(*_not_yaml(error, source, file))
+    except (yaml.YAMLError, UnicodeError):
+        odd = yaml.reader.Reader.NON_PRINTABLE.search(source)
+        place = Place(file, source.count("\n", 0, odd.start() if odd else 0) + 1)
+        mistakes.stop(place, "this holds a character that is not text; save it as plain text.")
+    if len(nodes) > 1:
+        mistakes.stop(nodes[1].place, "a second document starts here; keep one task in a file.")
+    if not nodes:
+        mistakes.stop(start, "the file is empty; start one with `cuewise new`.")
+    return nodes[0]
+
+
+def _not_yaml(error: yaml.MarkedYAMLError, source: str, file: str) -> tuple[Place, str]:
+    # An unclosed bracket or quote is noticed lines later, but is mended where it opens.
+    unclosed = any(word in (error.context or "") for word in ("flow", "quoted", "simple key"))
+    mark = error.context_mark if unclosed else error.problem_mark
+    line = mark.line if mark else 0
+    text = "".join(source.split("\n")[line : line + 1])
+    remedy = "check the indents and brackets, and put quotes around text that holds `: ` or `{`"
+    if "\t" in text:
+        remedy = "indent with spaces, not tabs"
+    problem = f"{quoted(text.strip())} is not valid YAML ({error.problem}); {remedy}."
+    return Place(file, line + 1), problem
+
+
+class _Composer:
+    """Builds nodes from the parser's events, so that a limit stops the reading at once."""
+
+    def __init__(self, source: str, file: str, mistakes: Mistakes) -> None:
+        self.events: Iterator[Any] = yaml.parse(source, _PARSER)
+        self.file, self.mistakes = file, mistakes
+        self.anchors: dict[str, tuple[Node, int]] = {}
+        self.values = 0
+
+    def documents(self) -> list[Node]:
+        nodes = [self.node(event, 0) for event in self.events if isinstance(event, yaml.NodeEvent)]
+        return [node for node in nodes if node != ""]
+
+    def node(self, event: Any, depth: int) -> Node:
+        place, before = Place(self.file, event.start_mark.line + 1), self.values
+        if depth > MOST_NESTING:
+            self.mistakes.stop(place, f"this is nested over {MOST_NESTING} deep; flatten it.")
+        if isinstance(event, yaml.AliasEvent):
+            if event.anchor not in self.anchors:
+                problem = f"the alias *{event.anchor} names nothing above it"
+                self.mistakes.stop(place, f"{problem}; if it is text, put it in quotes.")
+            node, size = self.anchors[event.anchor]
+            self.count(size, place)
+            return node
+        self.count(1, place)
+        if event.tag:
+            self.mistakes.add(place, f"{quoted(event.tag)} is a YAML tag; remove it, or quote it.")
+        if isinstance(event, yaml.ScalarEvent):
+            node = Word(event.value.strip(), place)
+        elif isinstance(event, yaml.SequenceStartEvent):
+            node = Items(place, self.children(depth))
+        else:
+            node = self.mapping(place, list(self.children(depth)))
+        if event.anchor:
+            self.anchors[event.anchor] = node, self.values - before
+        return node
+
+    def children(self, depth: int) -> Iterator[Node]:
+        while not isinstance(event := next(self.events), yaml.CollectionEndEvent):
+            yield self.node(event, depth + 1)
+
+    def mapping(self, place: Place, children: list[Node]) -> Keys:
+        own, merged = Keys(place), Keys(place)
+        for key, value in zip(children[::2], children[1::2], strict=True):
+            if not isinstance(key, Word):
+                self.mistakes.add(key.place, "a key cannot be in brackets; put it in quotes.")
+            elif key == "<<" and isinstance(value, Keys):
+                merged.update(value)
+            elif key in own:
+                first = own.at(key).line
+                self.mistakes.add(
+                    key.place, f"{quoted(key)} is repeated from line {first}; keep one."
+                )
+            else:
+                own[key] = value
+        own.update({key: value for key, value in merged.items() if key not in own})
+        return own
+
+    def count(self, values: int, place: Place) -> None:
+        self.values += values
+        if self.values > MOST_VALUES:
+            problem = f"with its aliases written out, the file has over {MOST_VALUES:,} values"
+            self.mistakes.stop(place, f"{problem}; shorten it.")

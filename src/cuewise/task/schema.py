@@ -1,0 +1,189 @@
+"""Every key of a task file. The loader, the JSON Schema and the reference all follow from these.
+
+To add a key: describe it here, use its value in `build`, and run `python -m cuewise.task.reference`.
+"""
+
+from cuewise.task.kinds import (
+    DURATION,
+    FILE,
+    FLAG,
+    NAME,
+    TABLE,
+    TEXT,
+    either,
+    list_of,
+    mapping_of,
+    names,
+    number,
+    one_of,
+    record,
+    whole,
+)
+
+MOST_TRIALS = 200_000
+MOST_OPTIONS = 100
+MOST_CUES = 200
+MOST_CONDITIONS = 256
+
+_COUNT = whole(1, MOST_TRIALS)
+_SOME = either(NAME, names())
+_PERCENT = number(0, 100)
+_SHARES = either(
+    list_of(_PERCENT, "percentages such as [60, 40]", most=1000),
+    mapping_of(_PERCENT, "`name: percent`"),
+)
+
+RULE = record(
+    "a rule",
+    {
+        "best": _SOME.means("The right option, or a list of options that are equally right."),
+        "acceptable": _SOME.means("An option, or a list, that is second best. Any other is poor."),
+        "when": mapping_of(_SOME, "`cue: level`", least=0).means(
+            "For each cue that matters, a level or a list of levels. Without it the rule matches "
+            "every scenario."
+        ),
+    },
+    required=("best",),
+)
+
+QUESTION = record(
+    "a question",
+    {
+        "text": TEXT.means("What is asked."),
+        "kind": one_of("choice", "number", "text").means(
+            "What is given in reply: `choice` where there are `choices`, else `text`."
+        ),
+        "choices": names().means("The replies to choose from."),
+        "several": FLAG.means("Whether more than one may be chosen.", False),
+        "required": FLAG.means("Whether it must be answered.", True),
+    },
+    required=("text",),
+)
+
+PHASE = record(
+    "a phase",
+    {
+        "trials": _COUNT.means("The number of trials."),
+        "repeats": _COUNT.means(
+            "In place of `trials`, with `rules`: the number of passes through all scenarios."
+        ),
+        "feedback": one_of("none", "right or wrong", "grade", "answer").means(
+            "What a person is told. A grade is best, acceptable or poor.", "none"
+        ),
+        "feedback_every": _COUNT.means("Hold feedback back, and give it after so many trials.", 1),
+        "contrast": whole(0, MOST_TRIALS).means(
+            "With `chances`: how many of the trials show scenarios on which the strategies differ.",
+            0,
+        ),
+        "exposure": DURATION.means("How long the cues are shown."),
+        "mask": DURATION.means("How long a mask follows the `exposure`. A response waits for it."),
+        "time_limit": DURATION.means(
+            "How long a person has to respond before the trial is missed."
+        ),
+        "pick": one_of("shuffled", "weakest", "informative").means(
+            "Which scenario comes next: the next of a shuffled deal, the one that the person most "
+            "needs to practise, or the one that says most about their strategy.",
+            "shuffled",
+        ),
+        "stop_early": FLAG.means(
+            "End the phase once the verdict is `stop`; with `pick: informative`, once the strategy "
+            "is clear.",
+            False,
+        ),
+        "estimate_chances": whole(0, MOST_TRIALS).means(
+            "Ask for the person's own estimate of the chances after every so many trials.", 0
+        ),
+        "aid": one_of("none", "before", "after").means(
+            "Show the Bayesian aid's advice before the response, or after a first one.", "none"
+        ),
+        "instructions": TEXT.means("Shown before the phase."),
+        "questions": mapping_of(either(TEXT, QUESTION), "`name: question`", most=100).means(
+            "In place of trials, a page of questions: each name with its text, or with its keys."
+        ),
+    },
+)
+
+RANDOM_CHANCES = record(
+    "random chances",
+    {
+        "seed": whole(0, 2**32 - 1).means("One seed gives the same chances in every version."),
+        "concentration": number(0.1, 1000).means(
+            "Of the Dirichlet distribution. The higher it is, the less the cues tell.", 1.7
+        ),
+    },
+    required=("seed",),
+)
+
+VERDICT = record(
+    "the verdict",
+    {
+        "mastery": _PERCENT.means("The accuracy that training aims at.", 0.9),
+        "floor": _PERCENT.means("The accuracy at or under which a person should not stop.", 0.8),
+        "risk": _PERCENT.means("The most often that a person at the floor may be stopped.", 0.05),
+    },
+)
+
+CUES = mapping_of(names(), "`cue: [level, level]`", most=MOST_CUES)
+RULES = list_of(RULE, "a list of rules, each starting with `- `")
+CHANCES = mapping_of(mapping_of(_SHARES, "`option: [60, 40]`"), "`cue: {option: [60, 40]}`")
+
+_CHANGEABLE = {
+    "rules": either(RULES, TABLE).means(
+        "The cues decide the answer: a list of rules of which the first match wins, or a CSV file."
+    ),
+    "chances": either(CHANCES, TABLE).means(
+        "The answer comes first: for each cue and option, the percent chance of each level; or a "
+        "CSV file."
+    ),
+    "random_chances": RANDOM_CHANCES.means("Draw the chances from a seed."),
+    "base_rates": _SHARES.means(
+        "With chances: how often each option is the answer, in percent. Equal unless given."
+    ),
+    "media": FILE.means("A picture or video for each scenario, with `{cue}` for that cue's level."),
+    "instructions": TEXT.means("Shown at the start. A blank line starts a paragraph."),
+}
+
+LEVEL = record(
+    "a factor's level",
+    {
+        "phases": mapping_of(PHASE, "`phase: {key: value}`").means(
+            "For any of the task's phases, the keys that this level changes."
+        ),
+        **_CHANGEABLE,
+    },
+)
+
+TASK = record(
+    "a task",
+    {
+        "title": NAME.means("The name that people see. The file's name unless given."),
+        "options": names(2, MOST_OPTIONS).means("What a person may choose."),
+        "cues": either(CUES, TABLE).means("Each cue with the list of its levels, or a CSV file."),
+        "phases": mapping_of(PHASE, "`training: {trials: 100}`", most=100).means(
+            "Each phase's name with its keys, in order."
+        ),
+        **_CHANGEABLE,
+        "option_media": FILE.means("A picture for each option, with `{option}` for its name."),
+        "response": one_of("choice", "probabilities").means(
+            "Whether a person picks an option, or gives each a probability.", "choice"
+        ),
+        "conditions": mapping_of(
+            mapping_of(LEVEL, "its levels, each with a colon", most=MOST_CONDITIONS),
+            "`factor: {level: changes}`",
+            least=0,
+            most=8,
+        ).means("Each factor with its levels, and what each level changes."),
+        "order": one_of("rotate", "fixed", "between").means(
+            "The first factor's levels come in a balanced order, or as written, or one a person.",
+            "rotate",
+        ),
+        "strategies": names().means("The candidate strategies, for picking and for analysis."),
+        "verdict": VERDICT.means("What the verdicts hold people to."),
+        "consent": TEXT.means("What a person must agree to before they start."),
+        "text": mapping_of(TEXT, "`key: wording`", least=0).means(
+            "Your own wording for any of the page's words, such as a translation."
+        ),
+        "version": whole(1, 1_000_000).means("The version of the file format.", 1),
+    },
+    required=("options", "cues", "phases"),
+)
