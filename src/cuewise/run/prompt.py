@@ -1,15 +1,20 @@
-"""What a run shows a participant: prompts and feedback. Neither holds an answer before it is due."""
+"""What a run shows a participant. Neither prompts nor feedback hold an answer before it is due."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from cuewise.task.model import Question
 
+Kind = Literal["choice", "probabilities", "chances", "questions"]
+
 ChanceTable = Mapping[str, Mapping[str, Mapping[str, float]]]
 """Chances by cue, option and level."""
 
-Response = str | Mapping[str, float] | ChanceTable | Mapping[str, str | float | list[str]] | None
+Answers = Mapping[str, str | float | list[str] | None]
+"""Answers by question."""
+
+Response = str | Mapping[str, float] | Sequence[float] | ChanceTable | Answers | None
 """An option, probabilities by option, chances, answers by question, or None for a missed trial."""
 
 
@@ -21,7 +26,7 @@ class Prompt:
     """As in the log. Every prompt has its own number, from 1 through the whole run."""
     cues: Mapping[str, str]
     options: tuple[str, ...]
-    kind: Literal["choice", "probabilities", "chances", "questions"]
+    kind: Kind
     condition: str
     phase: str
     phase_trial: int
@@ -32,6 +37,8 @@ class Prompt:
     previous: Response = None
     """The first estimate, when revising after advice; the last chances, when estimating again."""
     questions: tuple[Question, ...] = ()
+    action: str | None = None
+    """The instructor's action that added this trial: `round`, `missed` or `cue:<name>`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,5 +49,7 @@ class Feedback:
     correct: bool
     grade: str | None = None
     answer: str | None = None
+    missed: bool = False
+    """No response came, or it came after the time limit."""
     earlier: tuple["Feedback", ...] = ()
     """With `feedback_every`, the trials whose feedback was held back until this one."""
