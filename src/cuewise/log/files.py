@@ -1,0 +1,188 @@
+"""Which files a path stands for: itself, or those in a folder or a zip archive."""
+
+import json
+import os
+import re
+import zipfile
+import zlib
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import partial
+from io import BytesIO
+from pathlib import Path, PurePath, PurePosixPath
+from typing import TypeVar
+
+from cuewise.errors import CuewiseError
+
+WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
+ARCHIVES = {".zip", ".jrzip"}
+PARQUET = {".parquet", ".pq"}
+_READ = {".csv", ".tsv", ".txt", ".dat", ".json", ".jsonl", ".ndjson"} | WORKBOOKS | PARQUET
+MOST_UNPACKED = 2**30
+MOST_MEMBERS = 100_000
+RECEIPT = ".cuewise-report.json"
+"""Lists the files of a report, with their sizes, so that they are never taken for logs."""
+
+P = TypeVar("P", bound=PurePath)
+_BIDS = re.compile(r"(sub-[^_]+)_(.*_)?(events|beh)\.tsv")
+_JATOS = re.compile(r"study_result_\d+")
+_NO_LOG = re.compile(r"(readme|licen[cs]e|changes)(\..*)?|metadata\.json", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class File:
+    """A file on disk, or in an archive."""
+
+    name: str
+    path: PurePath
+    read: Callable[[], bytes]
+    on_disk: bool = True
+
+    @property
+    def entities(self) -> dict[str, str]:
+        """What a BIDS file's name says: its `sub`, `ses`, `task` and `run`."""
+        if not _BIDS.fullmatch(self.path.name):
+            return {}
+        return dict(re.findall(r"([a-z]+)-([^_]+)_", self.path.name))
+
+
+def gather(paths: Iterable[Path], opened: ExitStack) -> tuple[list[File], list[str]]:
+    """List the files to read, in order, and the names of those in a folder that are no logs."""
+    files: list[File] = []
+    passed: list[str] = []
+    seen = set()
+    for given in paths:
+        if not given.exists():
+            raise CuewiseError(f"{given}: there is no such file or folder; check the path.")
+        chosen, others = in_folder(given) if given.is_dir() else ([given], [])
+        passed += map(str, others)
+        if not chosen:
+            raise _nothing_in(given)
+        for path in chosen:
+            status = path.stat()
+            identity = (status.st_dev, status.st_ino or path.resolve())
+            if identity in seen:
+                passed.append(f"{path} (given twice)")
+            elif path.suffix.lower() in ARCHIVES:
+                members, skipped = _in_archive(path, opened)
+                files, passed = files + members, passed + skipped
+            else:
+                files.append(File(str(path), path, path.read_bytes))
+            seen.add(identity)
+    return files, passed
+
+
+def in_folder(folder: Path) -> tuple[list[Path], list[Path]]:
+    """Part the files under a folder into logs and others."""
+    found: list[Path] = []
+    reports: list[Path] = []
+    for parent, folders, names in os.walk(folder, onerror=_raise):
+        folders[:] = [name for name in folders if not _hidden(name)]
+        earlier = set(report_files(Path(parent))) if RECEIPT in names else set()
+        reports += earlier
+        found += [Path(parent, name) for name in names if not _hidden(name)]
+    logs = _logs(set(found).difference(reports), len(folder.parts))
+    return logs, sorted(set(found).difference(logs))
+
+
+def report_files(folder: Path) -> list[Path]:
+    """List the files of an earlier report that are still as it left them."""
+    try:
+        sizes = dict(json.loads((folder / RECEIPT).read_bytes()))
+    except (OSError, ValueError, TypeError):
+        return []
+    # A receipt is only ever compared with what is there, so it cannot point outside the folder.
+    files = (path for path in folder.rglob("*") if path.is_file())
+    return [p for p in files if sizes.get(p.relative_to(folder).as_posix()) == p.stat().st_size]
+
+
+def _logs(paths: Iterable[P], depth: int) -> list[P]:
+    kinds = _READ | ARCHIVES
+    logs = [p for p in paths if p.suffix.lower() in kinds and not _NO_LOG.fullmatch(p.name)]
+    bids = [path for path in logs if _BIDS.fullmatch(path.name)]
+    if bids and any(path.name == "dataset_description.json" for path in logs):
+        logs = [p for p in bids if not {"derivatives", "sourcedata"} & set(p.parts[depth:])]
+    elif bids:
+        logs = [p for p in logs if p.suffix != ".json" and p.name != "participants.tsv"]
+    return sorted(logs, key=lambda path: re.sub(r"\d+", lambda n: n[0].zfill(20), str(path)))
+
+
+def _in_archive(path: Path, opened: ExitStack) -> tuple[list[File], list[str]]:
+    archive = opened.enter_context(checked_archive(path, str(path)))
+    members = {PurePosixPath(name): name for name in archive.namelist() if not name.endswith("/")}
+    shown = [member for member in members if not any(map(_hidden, member.parts))]
+    logs = _logs(shown, 0)
+    if not logs:
+        raise _nothing_in(path)
+    files = [
+        File(f"{path}/{log}", path / log, partial(_member, archive, members[log]), on_disk=False)
+        for log in logs
+    ]
+    return files, [f"{path}/{member}" for member in sorted(set(shown).difference(logs))]
+
+
+def checked_archive(source: Path | BytesIO, name: str) -> zipfile.ZipFile:
+    """Open a zip archive, unless it is damaged or would unpack to too much."""
+    try:
+        archive = zipfile.ZipFile(source)
+    except (zipfile.BadZipFile, NotImplementedError, ValueError):
+        raise CuewiseError(
+            f"{name}: this is cut short, or not the kind of file that its name says; "
+            "save or download it again."
+        ) from None
+    members = archive.infolist()
+    size = sum(member.file_size for member in members)
+    if size > MOST_UNPACKED or len(members) > MOST_MEMBERS:
+        archive.close()
+        raise CuewiseError(
+            f"{name}: this unpacks to {size >> 20:,} MB in {len(members):,} files, and the limit "
+            f"is {MOST_UNPACKED >> 20:,} MB in {MOST_MEMBERS:,}; unpack it yourself and give the "
+            "folder, or save it as CSV."
+        )
+    return archive
+
+
+def _member(archive: zipfile.ZipFile, name: str) -> bytes:
+    try:
+        with archive.open(name) as member:
+            return member.read(archive.getinfo(name).file_size + 1)
+    except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, OSError, ValueError):
+        raise CuewiseError(
+            f"{archive.filename}: {name} is damaged or has a password; unpack the archive "
+            "yourself and give the folder."
+        ) from None
+
+
+def people(files: Sequence[File]) -> list[str]:
+    """Name each file's participant: by the file's name, or its folder's where names repeat."""
+    stems = Counter(file.path.stem for file in files)
+    folders = [file.path.parent.parts for file in files]
+    shared = len(os.path.commonprefix(folders))
+    names = []
+    for file, folder in zip(files, folders, strict=True):
+        if named := _BIDS.fullmatch(file.path.name):
+            names.append(named[1])
+        elif result := _JATOS.findall("/".join(folder)):
+            names.append(result[-1])
+        elif stems[file.path.stem] > 1 and folder[shared:]:
+            alone = len(stems) == 1 or folders.count(folder) == 1
+            names.append("/".join(folder[shared:] + (() if alone else (file.path.stem,))))
+        else:
+            names.append(file.path.stem)
+    return names
+
+
+def _hidden(name: str) -> bool:
+    return name.startswith((".", "~$", "__MACOSX"))
+
+
+def _raise(error: OSError) -> None:
+    raise error
+
+
+def _nothing_in(path: Path) -> CuewiseError:
+    return CuewiseError(
+        f"{path}: there is no log in here; logs end in .csv, .tsv, .txt, .json, .xlsx or .parquet."
+    )
