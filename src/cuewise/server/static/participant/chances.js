@@ -1,0 +1,104 @@
+import { button, el } from "./dom.js";
+import { Shares, typedNumber } from "./shares.js";
+import { label, say } from "./words.js";
+
+/** Up to this many cells, every cue starts open. */
+const FEW = 120;
+
+/**
+ * A table of chances: for each cue, a row an option, and each row stays at 100.
+ *
+ * `cues` is {cue: [levels]}. `start` (fractions) and `counts` (cases seen, shown under the fields)
+ * are {cue: {option: {level: number}}}, and may have gaps.
+ * Returns {element, value}, where value() gives the whole table in the shape of `start`.
+ */
+export function chancesControl(cues, options, { start, counts } = {}) {
+  const small = Object.values(cues).flat().length * options.length <= FEW;
+  const tables = Object.entries(cues).map(([cue, levels], i) => {
+    const table = cueTable(cue, levels, options, start?.[cue], counts?.[cue]);
+    table.element.open = small || i === 0;
+    return [cue, table];
+  });
+  const element = el(
+    "div",
+    { class: "chances", onkeydown: (event) => move(event, element) },
+    tables.map(([, table]) => table.element),
+  );
+  const value = () => Object.fromEntries(tables.map(([cue, table]) => [cue, table.value()]));
+  return { element, value };
+}
+
+function cueTable(cue, levels, options, start, counts) {
+  const changed = el("span", { class: "badge", hidden: true }, say("changed"));
+  const inRow = (table, option) => levels.map((level) => table?.[option]?.[level] ?? 0);
+  const rows = options.map((option) => {
+    const shares = new Shares(inRow(start, option), () => {
+      changed.hidden = false;
+      for (const field of fields) field.refresh();
+    });
+    const fields = levels.map((level, i) => shares.field(i, say("chance", { cue, level, option })));
+    const seen = inRow(counts, option).map((count) => say("seen", { count }));
+    const cells = fields.map((field, i) =>
+      el("td", {}, field, counts && el("div", { class: "muted" }, seen[i])),
+    );
+    const element = el("tr", {}, el("th", { scope: "row" }, label(option)), cells);
+    return { option, shares, fields, element };
+  });
+
+  function paste(event) {
+    const lines = event.clipboardData.getData("text").trim().split(/\r?\n/);
+    const block = lines.map((line) => line.split("\t").map(typedNumber));
+    const top = rows.findIndex((row) => row.fields.includes(event.target));
+    if (top < 0 || block.flat().length < 2) return;
+    event.preventDefault();
+    const left = rows[top].fields.indexOf(event.target);
+    for (const [i, { shares }] of rows.slice(top, top + block.length).entries()) {
+      const numbers = block[i].slice(0, levels.length - left);
+      if (numbers.some(Number.isNaN)) continue;
+      if (numbers.length === levels.length) shares.reset(numbers);
+      else for (const [j, number] of numbers.entries()) shares.set(left + j, number);
+    }
+  }
+
+  function useCounts() {
+    // One more of each, so that a level not yet seen is not called impossible.
+    for (const { option, shares } of rows) shares.reset(inRow(counts, option).map((n) => n + 1));
+  }
+
+  const heads = levels.map((level) => el("th", { scope: "col", class: "number" }, label(level)));
+  const table = el(
+    "table",
+    { onpaste: paste },
+    el("thead", {}, el("tr", {}, el("th", { scope: "col" }, say("given")), heads)),
+    el(
+      "tbody",
+      {},
+      rows.map((row) => row.element),
+    ),
+  );
+  const element = el(
+    "details",
+    {},
+    el("summary", {}, el("b", {}, label(cue)), " ", changed),
+    el("div", { class: "scroll" }, table),
+    counts && button(say("use_counts"), useCounts, "quiet"),
+  );
+  const value = () =>
+    Object.fromEntries(rows.map((row) => [row.option, row.shares.fractions(levels)]));
+  return { element, value };
+}
+
+/** Enter goes to the next field and the arrows up and down, on into the neighbouring cue. */
+function move(event, element) {
+  const fields = [...element.querySelectorAll("input")];
+  const at = fields.indexOf(event.target);
+  if (at < 0) return;
+  const width = event.target.closest("tr").cells.length - 1;
+  const step = { Enter: event.shiftKey ? -1 : 1, ArrowDown: width, ArrowUp: -width }[event.key];
+  if (!step) return;
+  event.preventDefault();
+  const next = fields[at + step];
+  if (!next) return;
+  next.closest("details").open = true;
+  next.focus();
+}

@@ -1,0 +1,49 @@
+import { el } from "./dom.js";
+import { Shares } from "./shares.js";
+import { label, percent, say } from "./words.js";
+
+/**
+ * A slider and a field for each of `names`, which together stay at 100.
+ *
+ * `start` and `advice` are {name: fraction}; without `start` all begin equal.
+ * Returns {element, value}, where value() gives {name: fraction}.
+ */
+export function probabilityControl(names, { start, advice, legend } = {}) {
+  const shares = new Shares(
+    names.map((name) => start?.[name] ?? 0),
+    refresh,
+  );
+  const fields = names.map((name, i) => shares.field(i, say("in_percent", { name: label(name) })));
+  const sliders = names.map((name, i) =>
+    el("input", {
+      type: "range",
+      "aria-label": label(name),
+      oninput: (event) => shares.set(i, event.target.valueAsNumber),
+    }),
+  );
+
+  function refresh() {
+    for (const [i, slider] of sliders.entries()) {
+      slider.value = shares.values[i];
+      fields[i].refresh();
+    }
+  }
+
+  const rows = names.map((name, i) =>
+    el(
+      "div",
+      { class: "probability" },
+      el("div", {}, el("b", {}, label(name)), adviceBadge(advice, name)),
+      sliders[i],
+      fields[i],
+    ),
+  );
+  refresh();
+  const heading = el("legend", {}, legend ?? say("probabilities"));
+  const note = el("p", { class: "muted" }, say("total"));
+  return { element: el("fieldset", {}, heading, note, rows), value: () => shares.fractions(names) };
+}
+
+/** What the aid makes of one option, if it has spoken. */
+export const adviceBadge = (advice, name) =>
+  advice && el("span", { class: "badge" }, say("advice", { percent: percent(advice[name]) }));
