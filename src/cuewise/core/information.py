@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cuewise.core.arrays import NONE, Bools, Floats, Ints, tally
+from cuewise.core.arrays import NONE, Floats, Ints, tally
+from cuewise.core.bayes import normalized
 from cuewise.core.strategies import Predictions
-from cuewise.core.strategy_fit import log_likelihoods, normalized
+from cuewise.core.strategy_fit import log_likelihoods
 
 CLEAR = 0.95
 """The probability from which a person's strategy counts as known."""
@@ -29,18 +30,18 @@ def next_scenario(
     predicted: Predictions,
     shown: Ints | Sequence[int],
     responses: Ints | Sequence[int],
-    rng: np.random.Generator,
-    allowed: Bools | None = None,
+    order: Ints,
 ) -> Pick:
     """Pick the scenario whose response has the most mutual information with the strategy.
 
-    `shown` and `allowed` refer to the scenarios of `predicted`. Each response that could come next
-    is fitted as one more person of a cohort. Equally good scenarios are picked at random.
+    `shown` and `order` refer to the scenarios of `predicted`. `order` has those that may come next,
+    shuffled: the first of equally good ones is picked. Each response that could come next is fitted
+    as one more person of a cohort.
     """
-    _, scenarios, options = predicted.choices.shape
+    options = predicted.choices.shape[2]
     given = np.asarray(responses, np.int64)
     seen = np.asarray(shown, np.int64)[given != NONE]
-    pool = rng.permutation(np.arange(scenarios) if allowed is None else np.flatnonzero(allowed))
+    pool = order[: 16 * MOST_WEIGHED]
     # Mirror images say the same, so one of each type is enough.
     first = np.unique(predicted.kinds[pool, 0] // options, return_index=True)[1]
     pool = pool[np.sort(first)[: max(MOST_WEIGHED // options, 4)]]

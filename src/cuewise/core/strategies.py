@@ -29,6 +29,22 @@ class Estimated(Chances):
     """The standard error of a validity."""
 
 
+def estimated(levels: Ints, counts: Floats, sizes: Sequence[int], exact: bool = False) -> Chances:
+    """Count chances from how often scenarios had each answer, as (scenarios, options).
+
+    Unless the counts are `exact`, each option gets one more case, shaped like all the others.
+    """
+    tables = []
+    for level, size in zip(levels.T, sizes, strict=True):
+        seen = np.stack([np.bincount(level + 1, one, size + 1)[1:] for one in counts.T])
+        usual = seen.sum(axis=0) + 0.5
+        seen += usual / usual.sum() * (seen.sum(axis=1, keepdims=True) == 0 if exact else 1)
+        tables.append(seen / seen.sum(axis=1, keepdims=True))
+    cases = counts.sum(axis=0)
+    noise = 0 if exact else float(np.sqrt((1 / cases[cases > 0]).mean() / 8))
+    return Estimated(tuple(tables), cases / cases.sum(), noise)
+
+
 def _slack(chances: Chances, errors: float, most: float) -> float:
     """Say how far apart two values may be and still tie: so many standard errors, up to a limit.
 
@@ -81,12 +97,13 @@ def cue_ranks(chances: Chances) -> Ints:
 
 
 @dataclass(frozen=True, eq=False)
-class Evidence:
+class Signs:
     """What the cues of some scenarios say, as the strategies use it."""
 
     chances: Chances
     cues: Sequence[str]
     levels: Ints
+    own: Own | None = None
 
     @cached_property
     def votes(self) -> Bools:
@@ -120,6 +137,8 @@ class Evidence:
 
     def chosen(self, name: str) -> Bools:
         """Mark the options that a strategy chooses. It guesses among several."""
+        if self.own and name in self.own:
+            return self.own[name](self.levels)
         match name.removesuffix("_graded"):
             case "ttb":
                 deciding = self.ranks[:, None] == self.deciding_rank
@@ -185,12 +204,12 @@ def predict(
     >>> predict("ttb", chances, ["nose"], np.array([[1], [NONE]]), error=0.25).tolist()
     [[0.25, 0.75], [0.5, 0.5]]
     """
-    evidence = Evidence(chances, cues, levels)
-    choices = evidence.choices(name)
+    signs = Signs(chances, cues, levels)
+    choices = signs.choices(name)
     if name in WITHOUT_ERRORS:
         return choices
     slips = _evenly(choices == 0)
-    rate = np.minimum(error * evidence.strain(name), max(error, 0.5)) * slips.any(axis=1)
+    rate = np.minimum(error * signs.strain(name), max(error, 0.5)) * slips.any(axis=1)
     mixed: Floats = choices + rate[:, None] * (slips - choices)
     return mixed
 
@@ -228,12 +247,15 @@ class Predictions:
         return np.array([first.setdefault(key, row) for row, key in enumerate(keys)])
 
 
-def _kinds(choices: Floats, grades: Ints) -> Ints:
+def _kinds(names: Sequence[str], choices: Floats, grades: Ints) -> Ints:
     """Find the types: scenarios in which the candidates predict the same, but for the labels."""
     _, scenarios, options = choices.shape
-    rounded = np.stack([_ranks(one.ravel()) for one in choices], axis=1)
-    roles = distinct_rows(rounded)[1].reshape(scenarios, options)
-    types = distinct_rows(np.hstack([np.sort(roles, axis=1), grades.T]))[1]
+    parts = list(np.packbits(choices > 0, axis=0).reshape(-1, scenarios * options))
+    if "matching" in names:
+        parts.append(_ranks(choices[names.index("matching")].ravel()))
+    roles = distinct_rows(np.stack(parts).T)[1].reshape(scenarios, options)
+    graded = grades[[name in GRADED for name in names]]
+    types = distinct_rows(np.hstack([np.sort(roles, axis=1), graded.T]))[1]
     places = np.argsort(np.argsort(roles, axis=1, kind="stable"), axis=1)
     return types[:, None] * options + places
 
@@ -247,14 +269,13 @@ def predictions(
 ) -> Predictions:
     """Work out what the named candidates predict, with equal priors; or else the default ones."""
     priors = {name: 1 / len(set(names)) for name in names} or default_candidates(chances, cues)
-    evidence = Evidence(chances, cues, levels)
-    choices = np.stack(
-        [_evenly(own[n](levels)) if own and n in own else evidence.choices(n) for n in priors]
-    )
+    signs = Signs(chances, cues, levels, own)
+    choices = np.stack([signs.choices(name) for name in priors])
     grades = np.zeros(choices.shape[:2], np.int64)
     for row, name in enumerate(priors):
         if name in GRADED:
-            grades[row] = _ranks(np.log(evidence.strain(name)))
+            grades[row] = _ranks(np.log(signs.strain(name)))
         grades[row, choices[row].all(axis=1) | (name in WITHOUT_ERRORS)] = NONE
     prior = np.array(list(priors.values()))
-    return Predictions(tuple(priors), prior, choices, grades, _kinds(choices, grades))
+    names = tuple(priors)
+    return Predictions(names, prior, choices, grades, _kinds(names, choices, grades))

@@ -8,7 +8,7 @@ import numpy as np
 
 from cuewise.core.arrays import NONE, Floats, Ints, distinct_rows
 from cuewise.core.bayes import Chances
-from cuewise.core.strategies import CLASSIC, CUE, Evidence, Predictions, default_candidates
+from cuewise.core.strategies import CLASSIC, CUE, Signs, Predictions, default_candidates
 
 MOST_LISTED = 2**14
 
@@ -19,8 +19,8 @@ def contrast_types(chances: Chances, levels: Ints) -> tuple[list[str], Ints]:
     A name says who opposes whom and who guesses: `ttb vs add+wadd+bayes`, `add guesses`. Those
     with opposed strategies come first. Where all four agree, or all guess, there is no contrast.
     """
-    evidence = Evidence(chances, (), levels)
-    chosen = np.stack([evidence.chosen(name) for name in CLASSIC], axis=1)
+    signs = Signs(chances, (), levels)
+    chosen = np.stack([signs.chosen(name) for name in CLASSIC], axis=1)
     picks = np.where(chosen.sum(axis=2) == 1, chosen.argmax(axis=2), NONE)
     # A strategy's side is the first strategy that picks as it does, whichever option that is.
     sides = np.where(picks == NONE, NONE, (picks[:, :, None] == picks[:, None]).argmax(axis=2))
@@ -74,23 +74,27 @@ class Profile:
 def profiles(chances: Chances, cues: Sequence[str], names: Sequence[str] = ()) -> list[Profile]:
     """Give each candidate's expected accuracy and mean number of cues consulted; not `other`'s."""
     levels, weights = likely_scenarios(chances)
-    evidence = Evidence(chances, cues, levels)
+    signs = Signs(chances, cues, levels)
+    return profiles_in(signs, weights[:, None] * signs.odds, names)
+
+
+def profiles_in(signs: Signs, joint: Floats, names: Sequence[str] = ()) -> list[Profile]:
+    """Give the profiles where each (scenario, answer) has the probability in `joint`.
+
+    A user's own strategy is handed every cue, so it counts as consulting them all.
+    """
+    looked_at = (signs.ranks[:, None] <= signs.deciding_rank).sum(axis=0)
+    consulted = dict.fromkeys(("ttb", "ttb_graded"), float(joint.sum(axis=1) @ looked_at))
+    consulted |= {"guess": 0.0} | {CUE + cue: 1.0 for cue in signs.cues}
     return [
         Profile(
             name,
-            float(weights @ (evidence.choices(name) * evidence.odds).sum(axis=1)),
-            cues_consulted(evidence, weights, name),
+            float((signs.choices(name) * joint).sum()),
+            consulted.get(name, float(len(signs.cues))),
         )
-        for name in names or default_candidates(chances, cues)
+        for name in names or default_candidates(signs.chances, signs.cues)
         if name != "other"
     ]
-
-
-def cues_consulted(evidence: Evidence, weights: Floats, name: str) -> float:
-    """Give the mean number of cues that a strategy looks at, over weighted scenarios."""
-    if name in ("ttb", "ttb_graded"):
-        return float(weights @ (evidence.ranks[:, None] <= evidence.deciding_rank).sum(axis=0))
-    return 1.0 if name.startswith(CUE) else 0.0 if name == "guess" else float(len(evidence.ranks))
 
 
 def alike(predicted: Predictions) -> list[tuple[str, ...]]:

@@ -138,12 +138,6 @@ def _integrate(errors: Ints, follows: Ints) -> Floats:
     return total + factorial[rates] + (rates - degree) * LOG_2
 
 
-def normalized(logs: Floats, axis: int = -1) -> Floats:
-    """Turn logs of weights into probabilities."""
-    weights: Floats = np.exp(logs - logs.max(axis=axis, keepdims=True))
-    return weights / weights.sum(axis=axis, keepdims=True)
-
-
 def leaders(likelihoods: Floats, posterior: Floats) -> Bools:
     """Mark each person's most probable candidate, and those that explain the responses as well."""
     best = np.take_along_axis(likelihoods, posterior.argmax(axis=-1)[..., None], axis=-1)
@@ -165,3 +159,49 @@ def maximum_likelihood(predicted: Predictions, counts: Floats) -> Ints:
         fits += part * np.log(np.maximum(part, 1) / np.maximum(decided, 1) / ways)
     best = fits > fits.max(axis=1, keepdims=True) - TIE
     return np.where(best.sum(axis=1) == 1, best.argmax(axis=1), NONE)
+
+
+def error_rates(predicted: Predictions, counts: Floats) -> Floats:
+    """Give the share of each person's responses that depart from each candidate where it decides.
+
+    For `matching` that is from the likeliest option, and for `other` from the person's own usual
+    response to each type. Where a candidate only guesses, it is the rate that guessing has.
+    """
+    errors, follows = departures(predicted, counts)
+    decided = errors + follows
+    rates = np.where(decided, errors / np.maximum(decided, 1), 1 - 1 / counts.shape[2])
+    total = np.maximum(counts.sum(axis=(1, 2)), 1)
+    for column, (name, choices) in enumerate(zip(predicted.names, predicted.choices, strict=True)):
+        if name == "matching":
+            unlikely = choices < choices.max(axis=1, keepdims=True) - TIE
+            rates[:, column] = np.tensordot(counts, unlikely) / total
+        elif name == "other":
+            rates[:, column] = 1 - by_type(predicted, counts).max(axis=2).sum(axis=1) / total
+    return rates
+
+
+def class_shares(posterior: Floats, prior: Floats) -> tuple[Floats, Floats, Floats]:
+    """Estimate the share of a population that follows each candidate, and its 95% interval.
+
+    The shares are the weights of a mixture, fitted by EM with the prior counted as one person.
+    Averaging the posteriors would stay biased towards the prior however large the class. The
+    interval is Wilson's, for as many surely classified people as would give the same information.
+    """
+    evidence = posterior / prior
+    shares = prior
+    for _ in range(500):
+        expected = shares * (1 / (evidence @ shares) @ evidence)
+        before, shares = shares, (expected + prior) / (len(evidence) + 1)
+        if np.abs(shares - before).max() < 1e-7:
+            break
+    members = evidence * shares / (evidence @ shares)[:, None]
+    spread = np.linalg.inv(members.T @ members + np.diag(prior)).diagonal()
+    spread = np.maximum(spread - 1 / (len(evidence) + 1), 0)
+    # This is z squared over the effective number of people.
+    doubt = 1.96**2 * shares * spread / np.maximum(1 - shares, 1e-12)
+    reach = np.sqrt(doubt * shares * np.maximum(1 - shares, 0) + doubt**2 / 4)
+    return (
+        shares,
+        (shares + doubt / 2 - reach) / (1 + doubt),
+        (shares + doubt / 2 + reach) / (1 + doubt),
+    )
