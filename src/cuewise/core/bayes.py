@@ -1,8 +1,10 @@
 """Bayes' rule over cues that are independent given the option."""
 
+from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -19,6 +21,12 @@ class Chances:
     tables: tuple[Floats, ...]
     """For each cue, an (options, levels) array whose rows add up to 1."""
     base_rates: Floats
+
+    @classmethod
+    def cut(cls, flat: Floats, sizes: Ints, base_rates: Floats) -> "Chances":
+        """Cut tables that stand side by side into one for each cue."""
+        edges = pairwise([0, *np.cumsum(sizes).tolist()])
+        return cls(tuple(flat[:, start:end] for start, end in edges), base_rates)
 
     @cached_property
     def flat(self) -> Floats:
@@ -155,6 +163,4 @@ def dodson(chances: Chances, evidence: Evidence) -> Floats:
     """Apply Dodson's rule cue by cue; zeros where every option is ruled out."""
     if not evidence.reports:  # On certain levels it is Bayes' rule.
         return weigh(chances, evidence)
-    for _, belief in dodson_steps(chances, evidence):  # noqa: B007
-        pass
-    return belief
+    return deque(dodson_steps(chances, evidence), maxlen=1)[0][1]

@@ -1,0 +1,80 @@
+"""What every aid can do on arrays, and the aid whose chances are given."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from cuewise.core.arrays import NONE, Floats, Ints
+from cuewise.core.bayes import Chances, Evidence, likelihood, log, weigh
+
+
+class Aid:
+    """Bayes' rule on given chances, which are equal until they are set."""
+
+    def __init__(
+        self, options: int, sizes: Sequence[int] | Ints, base_rates: Floats | None = None
+    ) -> None:
+        self.options = options
+        self.sizes = np.asarray(sizes, int)
+        self.starts = np.cumsum(self.sizes) - self.sizes
+        self.cue = np.repeat(np.arange(len(self.sizes)), self.sizes)
+        """The cue of each of all cues' levels."""
+        self.base_rates = base_rates
+        self.declared = np.full(len(self.cue), np.nan)
+        """What an observer reports having seen nothing, where that is declared."""
+        self.flat = np.tile(1 / self.sizes[self.cue], (options, 1))
+        """The chances, as (options, all cues' levels)."""
+
+    @property
+    def chances(self) -> Chances:
+        """The chances that the aid goes by."""
+        rates = np.ones(self.options) if self.base_rates is None else self.base_rates
+        return Chances.cut(self.flat, self.sizes, rates / rates.sum())
+
+    @property
+    def neutral(self) -> Floats:
+        """The report that says nothing."""
+        return np.where(np.isnan(self.declared), 1 / self.sizes[self.cue], self.declared)
+
+    @property
+    def power(self) -> float:
+        """The power that the likelihoods are raised to."""
+        return 1.0
+
+    def predict(self, cases: Evidence | Ints) -> Floats:
+        """Give the options' probabilities, as (cases, options)."""
+        return weigh(self.chances, self.evidence(cases), self.neutral)
+
+    def pulls(self, evidence: Evidence, found: Floats) -> Floats:
+        """Give what each cue adds to the log odds of the diagnosis against its rival."""
+        pulls, neutral, rivals = np.empty(evidence.levels.shape), self.neutral, top_two(found)
+        for cue, table in enumerate(self.chances.tables):
+            fit = likelihood(table, evidence.report(cue), neutral[evidence.span(cue)])
+            pulls[:, cue] = log_ratio(fit, rivals)
+        return pulls * self.power
+
+    def evidence(self, cases: Evidence | Ints) -> Evidence:
+        """Take a plain (cases, cues) array of level numbers as evidence."""
+        return cases if isinstance(cases, Evidence) else Evidence(self.sizes, np.asarray(cases))
+
+    def by_cue(self, values: Floats) -> Floats:
+        """Add up the last axis, of all cues' levels, within each cue."""
+        return np.add.reduceat(values, self.starts, axis=-1)
+
+
+def top_two(found: Floats) -> Ints:
+    """Give each case's diagnosis and its closest rival, as (cases, 2)."""
+    return np.argsort(-found, axis=1, kind="stable")[:, [0, min(1, found.shape[1] - 1)]]
+
+
+def log_ratio(odds: Floats, rivals: Ints) -> Floats:
+    """Give the log odds of each case's diagnosis against its rival, kept finite."""
+    logs = log(np.maximum(np.take_along_axis(odds, rivals, axis=1), 1e-300))
+    return logs[:, 0] - logs[:, 1]
+
+
+def schedule(answers: Ints, told: Ints) -> tuple[Ints, Ints]:
+    """Order the cases as they are learned, and count those learned before each is answered."""
+    known = np.flatnonzero((answers != NONE) & (told != NONE))
+    lessons = known[np.argsort(told[known], kind="stable")]
+    return lessons, np.searchsorted(told[lessons], np.arange(len(answers)))
