@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
+from math import nan
 from typing import Any
 
 from cuewise.errors import suggestion
@@ -83,16 +84,31 @@ def whole(least: int, most: int) -> Kind:
     return _scalar(f"a whole number from {least:,} to {most:,}", json, parse)
 
 
+def _decimal(word: Word) -> float:
+    found = re.fullmatch(r"((?:\d{1,9}(?:[.,]\d*)?|\.\d+)(?:[eE]-\d+)?) *%?", word)
+    return float(found[1].replace(",", ".")) if found else nan
+
+
 def number(least: float, most: float) -> Kind:
     """A number in a range, with or without a percent sign."""
 
     def parse(word: Word) -> float | None:
-        found = re.fullmatch(r"((?:\d+[.,]?\d*|\.\d+)(?:[eE]-?\d+)?) *%?", word[:40])
-        value = float(found[1].replace(",", ".")) if found else -1
-        return value if least <= value <= most else None
+        return value if least <= (value := _decimal(word)) <= most else None
 
     json = {"type": ["number", "string"], "minimum": least, "maximum": most, "pattern": "%$"}
     return _scalar(f"a number from {least:g} to {most:g}", json, parse)
+
+
+def fraction(least: float, most: float) -> Kind:
+    """A share in a range, written as 0.9, 90 or 90%."""
+
+    def parse(word: Word) -> float | None:
+        value = _decimal(word) / (100 if "%" in word or _decimal(word) > 1 else 1)
+        return value if least <= value <= most else None
+
+    return _scalar(
+        f"a share from {least:g} to {most:g}, or a percentage", number(0, 100).json, parse
+    )
 
 
 def one_of(*values: str) -> Kind:

@@ -6,7 +6,8 @@ from os import PathLike
 from pathlib import Path
 
 from cuewise.errors import CuewiseError, listed, suggestion
-from cuewise.task.build import BUILT_IN, WORDING, build_task, layers_of
+from cuewise.task.build import BUILT_IN, WORDING, build_task
+from cuewise.task.conditions import layers_of
 from cuewise.task.document import MOST_CHARACTERS, Keys, Mistakes, Word, read_document
 from cuewise.task.folder import Fetch, Folder, on_disk
 from cuewise.task.kinds import whole

@@ -24,7 +24,7 @@ def build_phase(
         keys = Keys(name.place, [*kept, *layer.items()])
     phase = Phase(
         str(name),
-        keys.get("trials") or (keys.get("repeats") or 0) * scenarios,
+        keys.get("trials") or (keys.get("repeats") or 0) * scenarios * (scenarios <= MOST_LISTED),
         instructions=str(keys.get("instructions") or ""),
         questions=tuple(_questions(keys.get("questions") or {}, mistakes)),
         **{key: keys[key] for key in _PLAIN if keys.get(key)},

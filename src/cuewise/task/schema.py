@@ -1,6 +1,6 @@
 """Every key of a task file. The loader, the JSON Schema and the reference all follow from these.
 
-To add a key: describe it here, use its value in `build`, and run `python -m cuewise.task.reference`.
+To add a key: describe it here, use its value in `build`, and run tests/task/reference.py.
 """
 
 from cuewise.task.kinds import (
@@ -11,6 +11,7 @@ from cuewise.task.kinds import (
     TABLE,
     TEXT,
     either,
+    fraction,
     list_of,
     mapping_of,
     names,
@@ -24,6 +25,9 @@ MOST_TRIALS = 200_000
 MOST_OPTIONS = 100
 MOST_CUES = 200
 MOST_CONDITIONS = 256
+MOST_RULES = 5_000
+MOST_CHANCES = 100_000
+"""The options times all the cues' levels."""
 
 _COUNT = whole(1, MOST_TRIALS)
 _SOME = either(NAME, names())
@@ -117,14 +121,18 @@ RANDOM_CHANCES = record(
 VERDICT = record(
     "the verdict",
     {
-        "mastery": _PERCENT.means("The accuracy that training aims at.", 0.9),
-        "floor": _PERCENT.means("The accuracy at or under which a person should not stop.", 0.8),
-        "risk": _PERCENT.means("The most often that a person at the floor may be stopped.", 0.05),
+        "mastery": fraction(0.01, 0.999).means("The accuracy that training aims at.", 0.9),
+        "floor": fraction(0.01, 0.99).means(
+            "The accuracy at or under which a person should not stop.", 0.8
+        ),
+        "risk": fraction(0.0001, 0.5).means(
+            "The most often that a person at the floor may be stopped.", 0.05
+        ),
     },
 )
 
 CUES = mapping_of(names(), "`cue: [level, level]`", most=MOST_CUES)
-RULES = list_of(RULE, "a list of rules, each starting with `- `")
+RULES = list_of(RULE, "a list of rules, each starting with `- `", most=MOST_RULES)
 CHANCES = mapping_of(mapping_of(_SHARES, "`option: [60, 40]`"), "`cue: {option: [60, 40]}`")
 
 _CHANGEABLE = {

@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=task.schema.json
-# After the weather prediction task of Knowlton, Squire and Gluck (1994), with the chances that
-# Speekenbrink, Lagnado and others (2010) used. The cards are independent given the weather, so a
-# trial may show none of them or all four, which the original's 14 patterns leave out.
+# After the weather prediction task of Knowlton, Squire and Gluck (1994), with chances that
+# match the trials of Speekenbrink and others (2010). The cards are independent given the weather,
+# so a trial may show none of them or all four, which that study's 14 patterns leave out.
 version: 1
 title: Weather prediction
 instructions: |

@@ -1,0 +1,96 @@
+"""A CSV file in place of `cues`, `rules` or `chances`: read as the keys that it stands for."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import PurePosixPath
+from typing import Any
+
+from cuewise.errors import CuewiseError, listed
+from cuewise.log.files import File
+from cuewise.log.formats import Loader
+from cuewise.log.sheet import Sheet
+from cuewise.task.document import MOST_CHARACTERS, Items, Keys, Mistakes, Place, Word, quoted
+from cuewise.task.folder import Folder
+from cuewise.task.schema import CHANCES, CUES, RULES
+
+_NEEDED = {"cues": ("cue", "level"), "rules": ("best",), "chances": ("cue", "level")}
+_OWN = ("cue", "level", "option", "chance", "best", "acceptable")
+
+
+def read_table(key: str, name: Word, folder: Folder, mistakes: Mistakes) -> Any:
+    """Read the table that `key` names. It is None where that cannot be done."""
+    if (data := folder.table(name)) is None:
+        return None
+    if len(data) > MOST_CHARACTERS:
+        mistakes.add(name.place, f"{name} has over {MOST_CHARACTERS:,} bytes; shorten it.")
+        return None
+    try:
+        rows = list(_rows(File(name, PurePosixPath(name), lambda: data, False), _NEEDED[key]))
+    except CuewiseError as error:
+        mistakes.add(name.place, str(error))
+        return None
+    if key == "rules":
+        return RULES.read(Items(name.place, map(_rule, rows)), name, mistakes)
+    _fill_cues_down(rows)
+    if key == "cues":
+        return CUES.read(_cues(rows, name.place), name, mistakes)
+    return CHANCES.read(_chances(rows, name.place, mistakes), name, mistakes)
+
+
+def _rows(file: File, needed: Sequence[str]) -> Iterator[Keys]:
+    loader = Loader(set(_OWN))
+    loader.add(file, "")
+    loader.finish()
+    sheet = Sheet(*loader.pieces[0])
+    own = {sheet.find(column): column for column in _OWN}
+    if not all(map(sheet.find, needed)):
+        has = listed(map(quoted, sheet.raw.columns))
+        raise CuewiseError(f"{file.name} has the columns {has}; it needs {listed(needed)}.")
+    columns = [own.get(column, column) for column in sheet.raw.columns]
+    for number, cells in enumerate(sheet.table.iter_rows()):
+        if not any(cells):
+            continue
+        line = sheet.place(number).rpartition(":")[2]
+        place = Place(file.name, int(line) if line.isdecimal() else number + 1)
+        pairs = zip(columns, cells, strict=True)
+        yield Keys(
+            place, ((Word(column, place), Word(cell or "", place)) for column, cell in pairs)
+        )
+
+
+def _fill_cues_down(rows: Sequence[Keys]) -> None:
+    """Give a cue's rows one spelling. People often write a cue only beside its first level."""
+    spelling: dict[str, Word] = {}
+    cue = rows[0]["cue"]
+    for row in rows:
+        cue = row["cue"] = spelling.setdefault(row["cue"].casefold(), row["cue"]) or cue
+
+
+def _cues(rows: Sequence[Keys], place: Place) -> Keys:
+    cues = Keys(place)
+    for row in rows:
+        cues.setdefault(row["cue"], Items(row.place)).append(row["level"])
+    return cues
+
+
+def _rule(row: Keys) -> Keys:
+    rule, when = Keys(row.place), Keys(row.place)
+    for column, cell in row.items():
+        if cell:
+            names = Items(row.place, (Word(part.strip(), row.place) for part in cell.split("|")))
+            (rule if column in ("best", "acceptable") else when)[column] = names
+    rule[Word("when", row.place)] = when
+    return rule
+
+
+def _chances(rows: Sequence[Keys], place: Place, mistakes: Mistakes) -> Keys:
+    chances = Keys(place)
+    for row in rows:
+        cue, level = row.pop("cue"), row.pop("level")
+        cells = {row["option"]: row["chance"]} if row.keys() >= {"option", "chance"} else row
+        for option, chance in cells.items():
+            shares = chances.setdefault(cue, Keys(row.place)).setdefault(option, Keys(row.place))
+            if level in shares:
+                first = shares.at(level).line
+                mistakes.add(row.place, f"{quoted(level)} is repeated from line {first}; keep one.")
+            shares[level] = chance
+    return chances
