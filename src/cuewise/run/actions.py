@@ -6,7 +6,7 @@ import numpy as np
 
 from cuewise.core.arrays import Ints
 from cuewise.errors import CuewiseError
-from cuewise.run.deck import Deck, passes
+from cuewise.run.deck import Deck, Pool, passes
 from cuewise.run.responses import name_among
 from cuewise.run.stage import Block, Stage
 from cuewise.task.model import Phase
@@ -30,7 +30,7 @@ def added_block(stage: Stage, kind: str, cue: str | None, trials: int | None) ->
     else:
         cues = list(pool.task.cues)
         place = name_among(cue, cues, "a cue")
-        kind, scenarios = f"cue:{cues[place]}", _twins(stage, place, trials or USUAL_TRIALS)
+        kind, scenarios = f"cue:{cues[place]}", _paired(stage, place, trials or USUAL_TRIALS)
     return Block(stage, _like_training(stage, "practice", len(scenarios)), kind, Deck.of(scenarios))
 
 
@@ -56,13 +56,17 @@ def _missed(stage: Stage, trials: int | None) -> Ints:
     return missed[passes(len(missed), trials, stage.stream)]
 
 
-def _twins(stage: Stage, cue: int, trials: int) -> Ints:
-    """Show pairs that differ in this cue alone and in their answer, one after the other."""
-    pool = stage.pool
+def twins(pool: Pool, cue: int) -> Ints:
+    """Find pairs that differ in this cue alone and in their best option, as (2, pairs, cues)."""
     sides = np.repeat(pool.levels[None], 2, axis=0)
     sides[1, :, cue] = (sides[0, :, cue] + 1) % pool.sizes[cue]
     first, second = (pool.condition.grades(side).argmax(axis=1) for side in sides)
-    sides = sides[:, first != second]
+    return sides[:, first != second]
+
+
+def _paired(stage: Stage, cue: int, trials: int) -> Ints:
+    """Show twins one after the other."""
+    pool, sides = stage.pool, twins(stage.pool, cue)
     if not sides.shape[1]:
         name = list(pool.task.cues)[cue]
         raise CuewiseError(f"{name} alone never changes the answer; pick another cue.")

@@ -13,7 +13,7 @@ from cuewise.core.arrays import NONE
 from cuewise.errors import CuewiseError
 from cuewise.run import record, responses
 from cuewise.run.actions import ACTIONS, added_block
-from cuewise.run.deck import deal, pool_for
+from cuewise.run.deck import Pool, deal, pool_for
 from cuewise.run.feedback import due_at, tell
 from cuewise.run.picking import PICKERS, Informative, Weakest, mastered
 from cuewise.run.prompt import Feedback, Kind, Prompt, Response
@@ -57,7 +57,7 @@ class Run:
         self._pickers: dict[Block, Weakest | Informative] = {}
         self._entries: list[Trial | Estimate] = []
         self._answers: list[record.Row] = []
-        self._number, self._scenario, self._answer, self._contrast = 0, NONE, NONE, NONE
+        self._number, self.scenario, self._answer, self._contrast = 0, NONE, NONE, NONE
         self._first: list[float] | None = None
         self.planned = task.planned_in(task.orders[self.order])
         """The number of trials to judge in the whole run, with those that were added."""
@@ -87,7 +87,12 @@ class Run:
     @property
     def condition(self) -> Condition:
         """The prompt's condition; the last one when the run is over."""
-        return self._block.stage.pool.condition
+        return self.pool.condition
+
+    @property
+    def pool(self) -> Pool:
+        """The condition's scenarios, among which the prompt's has the number `scenario`."""
+        return self._block.stage.pool
 
     @property
     def log(self) -> pl.DataFrame:
@@ -217,11 +222,11 @@ class Run:
         trial = Trial(
             prompt.trial,
             block,
-            self._scenario,
+            self.scenario,
             self._answer,
             self._contrast,
             chosen,
-            chosen != NONE and stage.pool.grades[self._scenario][chosen] == BEST,
+            chosen != NONE and stage.pool.grades[self.scenario][chosen] == BEST,
             rt_ms,
             time,
             exposure_ms,
@@ -243,7 +248,7 @@ class Run:
         return replace(prompt, trial=self._number, advice=self._advice(), previous=first)
 
     def _advice(self) -> dict[str, float]:
-        return dict(zip(self.task.options, self._block.stage.advice(self._scenario), strict=True))
+        return dict(zip(self.task.options, self._block.stage.advice(self.scenario), strict=True))
 
     def _next(self) -> Prompt | None:
         while self._queue:
@@ -278,7 +283,7 @@ class Run:
             if phase.pick == "informative":
                 contrast = int(stage.pool.contrasts[1][scenario])
         self._answer = stage.pool.answer(scenario, stage.stream) if answer == NONE else answer
-        self._scenario, self._contrast = scenario, contrast
+        self.scenario, self._contrast = scenario, contrast
         return True
 
     def _ask(self, block: Block, kind: Kind, phase_trial: int) -> Prompt:
@@ -286,7 +291,7 @@ class Run:
         stage, phase, judged = block.stage, block.phase, kind == self.task.response
         return Prompt(
             self._number,
-            stage.pool.named(self._scenario)[1].copy() if judged else {},
+            stage.pool.named(self.scenario)[1].copy() if judged else {},
             self.task.options,
             kind,
             stage.pool.condition.name,

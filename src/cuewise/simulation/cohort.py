@@ -1,0 +1,129 @@
+"""A whole class of simulated participants."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from numbers import Integral
+from pathlib import Path
+
+import polars as pl
+
+from cuewise.core.arrays import NONE
+from cuewise.core.strategies import WITHOUT_ERRORS
+from cuewise.errors import UsageError
+from cuewise.progress import Progress, silent
+from cuewise.run.loop import Run, loaded
+from cuewise.run.record import ANSWER_COLUMNS, Row, as_table
+from cuewise.run.stream import Stream
+from cuewise.simulation.kinds import LEARNERS, mix
+from cuewise.simulation.person import Person
+from cuewise.task.model import Task
+
+MOST_TRIALS = 50_000_000
+TRUTH_COLUMNS = {
+    **dict.fromkeys(("participant", "condition", "kind", "ignored_cue", "strategy"), pl.String),
+    **dict.fromkeys(("error_rate", "true_accuracy"), pl.Float64),
+}
+
+
+@dataclass(frozen=True)
+class Simulated:
+    """What some simulated participants did, and what they are really like."""
+
+    log: pl.DataFrame
+    truth: pl.DataFrame
+    """A row for each participant and condition: `kind`, `ignored_cue`, `strategy`, `error_rate`,
+    and `true_accuracy` at the condition's end."""
+    answers: pl.DataFrame
+
+
+@dataclass(frozen=True)
+class Population:
+    """Simulated people p1, p2 and so on. Each is the same however many are asked for."""
+
+    task: Task
+    seed: int = 1
+    kinds: Sequence[str] | str | None = None
+    error_rate: float | None = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "kinds", tuple(mix(self.task, self.kinds)))
+        if self.error_rate is not None and not 0 <= self.error_rate <= 0.5:
+            raise UsageError(f"the error rate is {self.error_rate:g}; give one from 0 to 0.5.")
+
+    def person(self, number: int) -> Person:
+        """Make the person with this number, from 1, ready to play."""
+        kinds = self.kinds or ()
+        # Each stretch of people has the whole mix, in an order unrelated to their conditions'.
+        stretch, place = divmod(number - 1, len(kinds))
+        kind = kinds[Stream(self.seed, "kinds", stretch).shuffled(len(kinds))[place]]
+        return Person(Run(self.task, f"p{number}", self.seed), kind, self.error_rate)
+
+    def play(self, numbers: range, progress: Progress = silent, trace: bool = False) -> Simulated:
+        """Let people play. With `trace`, the log also has `true_accuracy` after each trial."""
+        truth: list[Row] = []
+        answers: list[Row] = []
+        curve: list[float | None] = []
+
+        def rows() -> Iterator[Row]:
+            for done, number in enumerate(numbers):
+                progress("Simulating", done, len(numbers))
+                person = self.person(number)
+                after = {prompt.trial: person.accuracy() for prompt in person.play() if trace}
+                played = person.run.rows()
+                curve.extend(after[row["trial"]] for row in played if trace)
+                truth.extend(_truth(person))
+                answers.extend(person.run.answer_rows())
+                yield from played
+
+        log = as_table(rows(), self.task)
+        if trace:
+            log = log.with_columns(true_accuracy=pl.Series(curve))
+        return Simulated(
+            log, pl.DataFrame(truth, TRUTH_COLUMNS), pl.DataFrame(answers, ANSWER_COLUMNS)
+        )
+
+
+def _truth(person: Person) -> Iterator[Row]:
+    run, traits = person.run, person.traits
+    cue = None if traits.ignored_cue == NONE else list(run.task.cues)[traits.ignored_cue]
+    for condition in person.conditions:
+        yield {
+            "participant": run.participant,
+            "condition": condition,
+            "kind": traits.kind,
+            "ignored_cue": cue,
+            "strategy": None if traits.kind in LEARNERS else traits.kind,
+            "error_rate": None if traits.kind in WITHOUT_ERRORS else traits.error_rate,
+            "true_accuracy": person.accuracy(condition),
+        }
+
+
+def everyone(task: Task, participants: int) -> range:
+    """Number so many people, if that is few enough to simulate."""
+    most = MOST_TRIALS // max(task.planned, 100)
+    if not isinstance(participants, Integral) or not 1 <= participants <= most:
+        raise UsageError(
+            f"cannot simulate {participants!r} participants; give a whole number from 1 to {most:,}."
+        )
+    return range(1, participants + 1)
+
+
+def simulate(
+    task: Task | str | Path,
+    participants: int = 30,
+    seed: int = 1,
+    *,
+    kinds: Sequence[str] | str | None = None,
+    error_rate: float | None = None,
+) -> pl.DataFrame:
+    """Let simulated people play a task, and give their log.
+
+    `kinds` names learners (`rote`, `generalising`, `cue-blind`, `perseverating`, `guessing`,
+    `tiring`) or strategies, in equal shares; by default a plausible mix for the task.
+    `error_rate` gives everyone the same one. `Population.play` also gives each person's truth.
+
+    >>> simulate("platoon-formation", participants=3, seed=1).shape
+    (384, 16)
+    """
+    population = Population(loaded(task), seed, kinds, error_rate)
+    return population.play(everyone(population.task, participants)).log

@@ -1,0 +1,156 @@
+"""How a simulated participant comes to a choice: by learning from feedback, or by a strategy."""
+
+from dataclasses import dataclass
+from math import exp
+from random import Random
+
+import numpy as np
+
+from cuewise.core.arrays import NONE, Floats
+from cuewise.core.strategies import predict
+from cuewise.run.deck import Pool
+
+
+@dataclass(frozen=True)
+class Traits:
+    """What a simulated participant is like. Rates are per trial."""
+
+    kind: str
+    error_rate: float = 0.0
+    """How often a learner guesses though they know better, or a follower leaves their strategy."""
+    memory: float = 0.0
+    """How often feedback on a scenario is remembered."""
+    forgetting: float = 0.0
+    learning_rate: float = 0.0
+    """How far feedback moves the weights of the levels, which carry over to other scenarios."""
+    ignored_cue: int = NONE
+    habit: float = 0.0
+    """How often the first response to a scenario is repeated, whatever the feedback was."""
+    tires_from: float = 1.0
+    """The share of a condition's trials after which guessing rises."""
+    tires_to: float = 0.0
+    """How often the person guesses by the condition's end."""
+    settling: float = 0.0
+    """A follower's time constant for picking up the strategy, in trials with feedback per cue."""
+
+
+class Learner:
+    """Learns from feedback alone, with weights for levels and a memory for whole scenarios.
+
+    The weights follow the delta rule through a softmax (as in Gluck and Bower, 1988). Memory is
+    all or none (as in Bower, 1961), and holds the options that feedback has not ruled out.
+    """
+
+    def __init__(self, traits: Traits, pool: Pool, random: Random) -> None:
+        self._traits, self._pool, self._random = traits, pool, random
+        self._options = len(pool.task.options)
+        self._cues = [cue for cue in range(len(pool.sizes)) if cue != traits.ignored_cue]
+        self._weights = [[[0.0] * self._options for _ in range(pool.sizes[c])] for c in self._cues]
+        # Each of many cues gets less of the credit, or their sum would overshoot.
+        self._step = traits.learning_rate / max(len(self._cues), 1) ** 0.5
+        self._remembered: dict[tuple[int, ...], tuple[set[int], float]] = {}
+        self._habits: dict[tuple[int, ...], int] = {}
+        self._last, self._trials = NONE, 0
+
+    def _seen(self, levels: list[int]) -> tuple[int, ...]:
+        if self._traits.ignored_cue == NONE:
+            return tuple(levels)
+        return tuple(levels[cue] for cue in self._cues)
+
+    def _hunch(self, seen: tuple[int, ...]) -> list[float]:
+        if not self._step or not seen:
+            return [1.0] * self._options
+        rows = map(list.__getitem__, self._weights, seen)
+        scores = list(map(sum, zip(*rows, strict=True)))
+        top = max(scores)
+        return [exp(score - top) + 1e-12 for score in scores]
+
+    def _open(self, seen: tuple[int, ...]) -> set[int] | None:
+        options, until = self._remembered.get(seen, (None, 0))
+        return options if self._trials < until else None
+
+    def _odds(self, levels: list[int]) -> list[float]:
+        traits, seen = self._traits, self._seen(levels)
+        hunch = self._hunch(seen)
+        if options := self._open(seen):
+            hunch = [weight if option in options else 0.0 for option, weight in enumerate(hunch)]
+        guessing = traits.error_rate
+        if traits.tires_to:
+            late = self._trials / max(self._pool.condition.trials, 1) - traits.tires_from
+            guessing = max(guessing, traits.tires_to * min(late / (1 - traits.tires_from), 1))
+        scale, floor = (1 - guessing) / sum(hunch), guessing / self._options
+        odds = [weight * scale + floor for weight in hunch]
+        if traits.habit and (habit := self._habits.get(seen, self._last)) != NONE:
+            odds = [share * (1 - traits.habit) for share in odds]
+            odds[habit] += traits.habit
+        return odds
+
+    def odds(self, scenario: int, training: bool) -> list[float]:
+        """Give the probability of each response to one of the pool's scenarios."""
+        return self._odds(self._pool.levels[scenario].tolist())
+
+    def all_odds(self, sample: Pool, scenarios: list[int]) -> Floats:
+        """Give the same for many scenarios of any pool."""
+        return np.array([self._odds(levels) for levels in sample.levels[scenarios].tolist()])
+
+    def responded(self, scenario: int, response: int) -> None:
+        """Let a trial pass."""
+        self._trials += 1
+        if self._traits.habit:
+            self._last = response
+            self._habits.setdefault(self._seen(self._pool.levels[scenario].tolist()), response)
+
+    def learn(self, scenario: int, options: set[int]) -> None:
+        """Take in that the answer was one of these options."""
+        traits, seen = self._traits, self._seen(self._pool.levels[scenario].tolist())
+        if self._step:
+            hunch = self._hunch(seen)
+            before, after = sum(hunch), sum(hunch[option] for option in options)
+            rows = list(map(list.__getitem__, self._weights, seen))
+            for option, weight in enumerate(hunch):
+                change = self._step * weight * ((option in options) / after - 1 / before)
+                for row in rows:
+                    row[option] += change
+        if self._random.random() < traits.memory:
+            lasts = self._random.expovariate(traits.forgetting)
+            options = options & (self._open(seen) or options) or options
+            self._remembered[seen] = options, self._trials + lasts
+
+
+class Follower:
+    """Follows a strategy with errors. In training they start by guessing, and settle into it."""
+
+    def __init__(self, traits: Traits, pool: Pool, random: Random) -> None:
+        self._traits, self._pool, self._taught = traits, pool, 0
+        self._table: Floats = np.zeros((0, 0))
+
+    def _predict(self, levels: np.ndarray) -> Floats:
+        pool, traits = self._pool, self._traits
+        return predict(traits.kind, pool.chances, list(pool.task.cues), levels, traits.error_rate)
+
+    @property
+    def _guessing(self) -> float:
+        return exp(-self._taught / (self._traits.settling * len(self._pool.sizes)))
+
+    def odds(self, scenario: int, training: bool) -> list[float]:
+        """Give the probability of each response to one of the pool's scenarios."""
+        if scenario >= len(self._table):
+            self._table = self._predict(self._pool.levels)
+        odds: list[float] = self._table[scenario].tolist()
+        if not training:
+            return odds
+        guessing = self._guessing
+        return [share + guessing * (1 / len(odds) - share) for share in odds]
+
+    def all_odds(self, sample: Pool, scenarios: list[int]) -> Floats:
+        """Give the same for many scenarios of any pool, as they stand in training if it has begun."""
+        known = sample is self._pool and len(self._table)
+        odds = self._table[scenarios] if known else self._predict(sample.levels[scenarios])
+        return odds + self._guessing * bool(self._taught) * (1 / odds.shape[1] - odds)
+
+    def responded(self, scenario: int, response: int) -> None:
+        """Let a trial pass."""
+
+    def learn(self, scenario: int, options: set[int]) -> None:
+        """Count a trial with feedback."""
+        self._taught += 1
