@@ -7,8 +7,7 @@ from typing import Any
 
 from cuewise.core.strategies import known_names
 from cuewise.core.verdicts import Standard
-from cuewise.log.columns import ADVICE, FIRST_ESTIMATE, PROBABILITY, RESERVED
-from cuewise.task.answers import AnswerKey
+from cuewise.log.columns import ADVICE, FIRST_ESTIMATE, PROBABILITY, RESERVED, Vocabulary
 from cuewise.task.conditions import Conditions
 from cuewise.task.document import Keys, Mistakes, Word, quoted, read_document
 from cuewise.task.folder import Folder
@@ -28,7 +27,7 @@ def build_task(keys: Keys, name: str, source: str, folder: Folder, mistakes: Mis
         problem = f"the options times the levels make {size:,}; keep that to {MOST_CHANCES:,}."
         mistakes.stop(keys.at("cues"), problem)
     _check_columns(keys, mistakes)
-    conditions = list(Conditions(keys, AnswerKey(options, cues, mistakes), folder).all())
+    conditions = list(Conditions(keys, Vocabulary(options, cues), folder, mistakes).all())
     task = Task(
         name=name,
         title=str(keys.get("title") or name),
@@ -49,6 +48,8 @@ def build_task(keys: Keys, name: str, source: str, folder: Folder, mistakes: Mis
     if task.orders and task.planned > MOST_TRIALS:
         problem = f"a run would have {task.planned:,} trials; keep it to {MOST_TRIALS:,}."
         mistakes.add(keys.at("phases"), problem)
+    if not mistakes.found and not task.planned:
+        mistakes.add(keys.at("phases"), "there are only questions; add a phase of `trials`.")
     mistakes.check()
     return task
 

@@ -6,12 +6,13 @@ from math import prod
 
 from cuewise.core.bayes import Chances
 from cuewise.core.strategy_design import contrast_types
-from cuewise.log.columns import condition_name
-from cuewise.task.answers import AnswerKey
-from cuewise.task.document import Keys
+from cuewise.log.columns import Vocabulary, condition_name
+from cuewise.task.chances import build_chances
+from cuewise.task.document import Keys, Mistakes
 from cuewise.task.folder import Folder
 from cuewise.task.model import MOST_LISTED, Condition, Phase, Rule, combinations
 from cuewise.task.phases import build_phase
+from cuewise.task.rules import build_rules
 from cuewise.task.schema import MOST_CONDITIONS
 
 _CHANCES = {"chances", "random_chances"}
@@ -26,9 +27,9 @@ def layers_of(keys: Keys) -> list[Keys]:
 class Conditions:
     """Builds the conditions. What several of them share is built once."""
 
-    def __init__(self, keys: Keys, key: AnswerKey, folder: Folder) -> None:
-        self._keys, self._key, self._folder, self._mistakes = keys, key, folder, key.mistakes
-        self._sizes = [len(levels) for levels in key.cues.values()]
+    def __init__(self, keys: Keys, names: Vocabulary, folder: Folder, mistakes: Mistakes) -> None:
+        self._keys, self._names, self._folder, self._mistakes = keys, names, folder, mistakes
+        self._sizes = [len(levels) for levels in names.cues.values()]
         self._rules: dict[int, tuple[Rule, ...]] = {}
         self._chances: dict[tuple[int, ...], Chances] = {}
         self._by_chances = self._kind()
@@ -64,15 +65,15 @@ class Conditions:
         return None if bool(ruled) == bool(drawn) else bool(drawn)
 
     def _one(self, levels: Mapping[str, str], layers: Sequence[Keys]) -> Condition:
-        name, key = condition_name(levels), self._key
+        name, names = condition_name(levels), self._names
         last = {word: value for layer in layers for word, value in layer.items()}
         if self._by_chances is not None and not last.keys() & {"rules", *_CHANCES}:
             problem = f"the condition {name} has no answers; give it `rules` or `chances`."
             self._mistakes.add(self._keys.at("conditions"), problem)
         rules, chances = last.get("rules"), None
-        if key.options and key.cues:
+        if names.options and names.cues:
             if rules and id(rules) not in self._rules:
-                self._rules[id(rules)] = key.rules(rules)
+                self._rules[id(rules)] = build_rules(rules, names, self._mistakes)
             if last.keys() & _CHANCES:
                 chances = self._shared_chances(layers)
         return Condition(
@@ -81,14 +82,14 @@ class Conditions:
             tuple(self._phases(layers, chances)),
             self._rules.get(id(rules), ()),
             chances,
-            self._folder.media(last.get("media"), key.cues, "a cue") if key.cues else None,
+            self._folder.media(last.get("media"), names.cues, "a cue") if names.cues else None,
             str(last.get("instructions") or ""),
         )
 
     def _shared_chances(self, layers: Sequence[Keys]) -> Chances:
         changing = [layer for layer in layers if layer.keys() & {"base_rates", *_CHANCES}]
         if (which := tuple(map(id, changing))) not in self._chances:
-            self._chances[which] = self._key.chances(changing)
+            self._chances[which] = build_chances(changing, self._names, self._mistakes)
         return self._chances[which]
 
     def _phases(self, layers: Sequence[Keys], chances: Chances | None) -> Iterator[Phase]:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, NoReturn, Self
 import yaml
 
 from cuewise.errors import CuewiseError, suggestion
+from cuewise.log.text import key
 
 MOST_CHARACTERS = 1_000_000
 MOST_NESTING = 20
@@ -13,6 +14,7 @@ MOST_VALUES = 200_000
 """Counted with every alias written out, which is what bounds the aliases."""
 MOST_MISTAKES = 100
 
+_TOO_DEEP = f"this is nested over {MOST_NESTING} deep; flatten it."
 _PARSER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
@@ -84,7 +86,7 @@ class Mistakes:
         names = list(known)
         if word in names:
             return names.index(word)
-        alike = [at for at, name in enumerate(names) if name.casefold() == word.casefold()]
+        alike = [at for at, name in enumerate(names) if key(name) == key(word)]
         if len(alike) == 1:
             return alike[0]
         self.add(word.place, f"{quoted(word)} is not {what}; {suggestion(word, names)}")
@@ -126,6 +128,8 @@ def _not_yaml(error: yaml.MarkedYAMLError, source: str, file: str) -> tuple[Plac
     unclosed = any(word in (error.context or "") for word in ("flow", "quoted", "simple key"))
     mark = error.context_mark if unclosed else error.problem_mark
     line = mark.line if mark else 0
+    if "nesting" in (error.problem or ""):  # The parser reads ahead, and has a limit of its own.
+        return Place(file, line + 1), _TOO_DEEP
     text = "".join(source.split("\n")[line : line + 1])
     remedy = "check the indents and brackets, and put quotes around text that holds `: ` or `{`"
     if "\t" in text:
@@ -150,7 +154,7 @@ class _Composer:
     def node(self, event: Any, depth: int) -> Node:
         place, before = Place(self.file, event.start_mark.line + 1), self.values
         if depth > MOST_NESTING:
-            self.mistakes.stop(place, f"this is nested over {MOST_NESTING} deep; flatten it.")
+            self.mistakes.stop(place, _TOO_DEEP)
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in self.anchors:
                 problem = f"the alias *{event.anchor} names nothing above it"

@@ -77,13 +77,6 @@ class Rule:
     """For each cue that the rule names, which of its levels match."""
     grades: Ints
 
-    def matches(self, levels: Ints) -> Bools:
-        """Mark the scenarios that meet the rule's `when`."""
-        matches = np.ones(len(levels), bool)
-        for cue, allowed in self.when.items():
-            matches &= allowed[levels[:, cue]]
-        return matches
-
 
 @dataclass(frozen=True, eq=False)
 class Condition:
@@ -124,7 +117,10 @@ class Condition:
             return np.where(np.isclose(odds, odds.max(axis=1, keepdims=True)), BEST, POOR)
         grades = np.full((len(levels), len(self.rules[0].grades)), POOR)
         for rule in reversed(self.rules):
-            grades[rule.matches(levels)] = rule.grades
+            matches = np.ones(len(levels), bool)
+            for cue, allowed in rule.when.items():
+                matches &= allowed[levels[:, cue]]
+            grades[matches] = rule.grades
         return grades
 
 

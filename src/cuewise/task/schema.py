@@ -29,6 +29,8 @@ MOST_RULES = 5_000
 MOST_CHANCES = 100_000
 """The options times all the cues' levels."""
 
+CONCENTRATION = 1.7
+
 _COUNT = whole(1, MOST_TRIALS)
 _SOME = either(NAME, names())
 _PERCENT = number(0, 100)
@@ -112,7 +114,8 @@ RANDOM_CHANCES = record(
     {
         "seed": whole(0, 2**32 - 1).means("One seed gives the same chances in every version."),
         "concentration": number(0.1, 1000).means(
-            "Of the Dirichlet distribution. The higher it is, the less the cues tell.", 1.7
+            "Of the Dirichlet distribution. The higher it is, the less the cues tell.",
+            CONCENTRATION,
         ),
     },
     required=("seed",),

@@ -3,7 +3,7 @@
 from contextlib import ExitStack
 from pathlib import Path
 
-from cuewise.errors import CuewiseError
+from cuewise.errors import CuewiseError, UsageError
 from cuewise.log.writer import staged
 from cuewise.task.build import BUILT_IN
 from cuewise.task.loader import SUFFIXES
@@ -18,6 +18,8 @@ def copy_task(task: Task, path: Path) -> Path:
     Nothing is overwritten. A file that is already there with the same contents is shared, so that
     one folder can hold several tasks.
     """
+    if path.name in ("", ".."):
+        raise UsageError(f"{path}: this is a folder; give the task a name, as in {path / 'mine'}.")
     if path.suffix.lower() not in SUFFIXES:
         path = Path(f"{path}.yaml")
     if path.exists() or path.is_symlink():
@@ -33,6 +35,5 @@ def copy_task(task: Task, path: Path) -> Path:
     with ExitStack() as writing:
         for target, data in files.items():
             if not target.exists():
-                target.parent.mkdir(parents=True, exist_ok=True)
                 writing.enter_context(staged(target)).write_bytes(data)
     return path

@@ -5,6 +5,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from cuewise.errors import CuewiseError, listed
+from cuewise.log import text
 from cuewise.log.files import File
 from cuewise.log.formats import Loader
 from cuewise.log.sheet import Sheet
@@ -62,7 +63,7 @@ def _fill_cues_down(rows: Sequence[Keys]) -> None:
     spelling: dict[str, Word] = {}
     cue = rows[0]["cue"]
     for row in rows:
-        cue = row["cue"] = spelling.setdefault(row["cue"].casefold(), row["cue"]) or cue
+        cue = row["cue"] = spelling.setdefault(text.key(row["cue"]), row["cue"]) or cue
 
 
 def _cues(rows: Sequence[Keys], place: Place) -> Keys:

@@ -1,0 +1,101 @@
+"""A task's rules: each must be the first match for some scenario, and each scenario needs one."""
+
+from collections.abc import Mapping, Sequence
+from math import prod
+from typing import Any
+
+import numpy as np
+
+from cuewise.core.arrays import Bools, Ints
+from cuewise.log.columns import Vocabulary
+from cuewise.task.document import Items, Keys, Mistakes, Place, Word
+from cuewise.task.model import ACCEPTABLE, BEST, MOST_LISTED, POOR, Rule
+
+When = Mapping[int, Bools]
+
+_NEVER = (
+    "this rule can never match, as those above take all its scenarios; move it up or remove it."
+)
+_CATCH_ALL = "end with a rule without `when`"
+_COMPARED = 500
+"""The rules that are compared in pairs, where the scenarios are too many to try."""
+
+
+def build_rules(written: Items, names: Vocabulary, mistakes: Mistakes) -> tuple[Rule, ...]:
+    """Build the rules, and check which scenarios they reach."""
+    rules, whens = [], []
+    for keys in written:
+        if keys is not None:
+            when = _when(keys.get("when", {}), names, mistakes)
+            rules.append(Rule(when or {}, _grades(keys, names.options, mistakes)))
+            whens += [] if when is None else [(keys.place, when)]
+    cues = list(names.cues.items())
+    named = {at: cues[at] for at in sorted({at for _, when in whens for at in when})}
+    if prod(len(levels) for _, levels in named.values()) <= MOST_LISTED:
+        gap = _try_every_scenario(whens, named, mistakes)
+    else:
+        gap = _compare_in_pairs(whens, mistakes)
+    # A rule that could not be read may be the one that fills the gap.
+    if gap and len(whens) == len(written):
+        mistakes.add(whens[-1][0], gap)
+    return tuple(rules)
+
+
+def _when(written: Keys | None, names: Vocabulary, mistakes: Mistakes) -> When | None:
+    cues, when = list(names.cues), {}
+    for word, some in (written or {}).items():
+        at = mistakes.position(word, cues, "a cue")
+        if at is None or some is None or not (levels := names.cues[cues[at]]):
+            continue
+        found = _positions(some, levels, f"a level of {cues[at]}", mistakes)
+        if None not in found:
+            when[at] = np.zeros(len(levels), bool)
+            when[at][np.array(found)] = True
+    return when if written is not None and len(when) == len(written) else None
+
+
+def _grades(rule: Keys, options: Sequence[str], mistakes: Mistakes) -> Ints:
+    grades = np.full(len(options), POOR)
+    for key, grade in ("best", BEST), ("acceptable", ACCEPTABLE):
+        for at in _positions(rule.get(key), options, "an option", mistakes):
+            if at is not None and grades[at] > grade:
+                mistakes.add(rule.at(key), f"{options[at]} is both best and acceptable; keep one.")
+            elif at is not None:
+                grades[at] = grade
+    return grades
+
+
+def _positions(some: Any, known: Sequence[str], what: str, mistakes: Mistakes) -> list[int | None]:
+    words = [some] if isinstance(some, Word) else some or []
+    return [mistakes.position(word, known, what) for word in words]
+
+
+def _try_every_scenario(
+    whens: Sequence[tuple[Place, When]],
+    named: Mapping[int, tuple[str, Sequence[str]]],
+    mistakes: Mistakes,
+) -> str | None:
+    """Strike each rule's scenarios off a grid of the cues that rules name; word what is left."""
+    axes = {at: cue for at, cue in named.items() if len(cue[1]) > 1}
+    left, closed = np.ones([len(levels) for _, levels in axes.values()], bool), False
+    for place, when in whens:
+        taken = np.ix_(*(when.get(at, range(len(levels))) for at, (_, levels) in axes.items()))
+        # One last rule for anything else does no harm, even where nothing is left.
+        if not left[taken].any() and (when or closed):
+            mistakes.add(place, _NEVER)
+        left[taken], closed = False, closed or not when
+    if not left.any():
+        return None
+    first = zip(axes.values(), np.argwhere(left)[0], strict=True)
+    example = ", ".join(f"{cue}: {levels[at]}" for (cue, levels), at in first)
+    return f"no rule matches {{{example}}}; add one for it, or {_CATCH_ALL}."
+
+
+def _compare_in_pairs(whens: Sequence[tuple[Place, When]], mistakes: Mistakes) -> str | None:
+    for at, (place, narrow) in enumerate(whens[:_COMPARED]):
+        for _, wide in whens[:at]:
+            if all(cue in narrow and (wide[cue] >= narrow[cue]).all() for cue in wide):
+                mistakes.add(place, _NEVER)
+    if all(when for _, when in whens):
+        return f"the rules name too many cues to be sure that they cover everything; {_CATCH_ALL}."
+    return None
