@@ -14,8 +14,13 @@ from cuewise.task.model import Task
 
 Ranges = dict[str, tuple[float, float]]
 
-_ROTE: Ranges = {"error_rate": (0, 0.08), "memory": (0.4, 0.95), "forgetting": (0.0001, 0.002)}
-_GENERALISING = _ROTE | {"memory": (0.1, 0.6), "learning_rate": (0.6, 2.0)}
+_ROTE: Ranges = {
+    "error_rate": (0, 0.08),
+    "memory": (0.25, 0.75),
+    "heed": (0.2, 0.8),
+    "forgetting": (0.0001, 0.002),
+}
+_GENERALISING = _ROTE | {"learning_rate": (0.3, 2.0)}
 LEARNERS: dict[str, Ranges] = {
     "rote": _ROTE,
     "generalising": _GENERALISING,

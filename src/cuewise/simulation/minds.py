@@ -20,6 +20,8 @@ class Traits:
     """How often a learner guesses though they know better, or a follower leaves their strategy."""
     memory: float = 0.0
     """How often feedback on a scenario is remembered."""
+    heed: float = 1.0
+    """How much being told only `wrong` teaches, beside being told the answer."""
     forgetting: float = 0.0
     learning_rate: float = 0.0
     """How far feedback moves the weights of the levels, which carry over to other scenarios."""
@@ -103,15 +105,16 @@ class Learner:
     def learn(self, scenario: int, options: set[int]) -> None:
         """Take in that the answer was one of these options."""
         traits, seen = self._traits, self._seen(self._pool.levels[scenario].tolist())
+        heed = 1 if len(options) == 1 else traits.heed
         if self._step:
             hunch = self._hunch(seen)
             before, after = sum(hunch), sum(hunch[option] for option in options)
             rows = list(map(list.__getitem__, self._weights, seen))
             for option, weight in enumerate(hunch):
-                change = self._step * weight * ((option in options) / after - 1 / before)
+                change = heed * self._step * weight * ((option in options) / after - 1 / before)
                 for row in rows:
                     row[option] += change
-        if self._random.random() < traits.memory:
+        if self._random.random() < heed * traits.memory:
             lasts = self._random.expovariate(traits.forgetting)
             options = options & (self._open(seen) or options) or options
             self._remembered[seen] = options, self._trials + lasts
