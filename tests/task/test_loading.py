@@ -120,6 +120,7 @@ def test_a_level_replaces_the_rules_and_a_phases_length():
     [
         b"cue,level,a,b\nsize,small,90,20\nsize,large,10,80\n",
         b"\xef\xbb\xbfCue;Level;A;B\r\nsize;small;90,0;20\r\n;;;\r\nSize;LARGE;10,0;80\r\n",
+        b"cue,level,a,b,note,\nsize,small,9.0E+01,20,checked,\nsize,large,10,80,,\n",
         b"My chances\n\ncue,level,b,a\nsize,large,80%,10%\n,small,20%,90%\n",
         "cue\tlevel\ta\tb\nsize\tsmall\t0.9\t0.2\nsize\tlarge\t0.1\t0.8\n".encode("utf-16"),
         b"cue,option,level,chance\nsize,a,small,90\nsize,a,large,10\n"
@@ -148,6 +149,10 @@ def test_a_task_file_as_windows_saves_it(tmp_path, encoding):
     text = f"title: Größe für Anfänger\n{RULES}".replace("\n", "\r\n")
     (tmp_path / "task.yml").write_bytes(text.encode(encoding))
     assert load_task(tmp_path / "task").title == "Größe für Anfänger"
+
+
+def test_a_task_copied_from_a_web_page():
+    assert tables(parsed(CHANCES.replace(" ", "\xa0"))) == tables(parsed(CHANCES))
 
 
 def test_levels_with_commas_still_name_scenarios_apart():

@@ -59,6 +59,7 @@ CASES = [
     (CHANCES.replace(", b: [40, 60]", ""), "5: colour has no chances for b; add them."),
     (CHANCES.replace("  colour: {", "  color: {"), "7: 'color' is not a cue; did you mean colour?"),
     (CHANCES + "base_rates: [50, 60]", "11: base_rates adds up to 110"),
+    (CHANCES + "base_rates: [100, 0]", "11: b would never be the answer"),
     (CHANCES + "    contrast: 13", "11: contrast is 13 of only 12 trials"),
     (CHANCES.replace("trials", "repeats"), "10: with chances, scenarios come as often"),
     (CHANCES + "rules: [{best: a}]", "11: the task has both `rules` and `chances`"),
@@ -154,7 +155,7 @@ def test_a_tables_mistake_has_the_tables_line(rows, expected):
 
 
 @pytest.mark.parametrize(
-    "table", [b"", b"a,b\n1,2\n", b"cue,level\nsize,small\n", b"\x89PNG\0\0\1"]
+    "table", [b"", b"cue,level,a,b\n", b"a,b\n1,2\n", b"cue,level\nsize,small\n", b"\x89PNG\0\0\1"]
 )
 def test_a_table_of_the_wrong_kind_is_named(table):
     (message,) = mistakes(TABLED, {"t.csv": table})

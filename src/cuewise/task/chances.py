@@ -33,6 +33,9 @@ def build_chances(layers: Sequence[Keys], names: Vocabulary, mistakes: Mistakes)
             rows.update(_listed(layer["chances"], names, mistakes))
         if "base_rates" in layer:
             rates = _shares(layer["base_rates"], options, "base_rates", None, mistakes)
+            if rates is not None and not rates.all():
+                problem = f"{options[int(rates.argmin())]} would never be the answer"
+                mistakes.add(layer.at("base_rates"), f"{problem}; give it a share above 0.")
     tables = []
     for cue, levels in names.cues.items():
         # A name that could not be read was most likely meant for one that is now missing.
@@ -93,7 +96,8 @@ def _shares(
         goal = 1 if 0 < total < 2 else 100
         mistakes.add(written.place, f"{label} adds up to {total:g}; make it {goal}.")
         return None
-    return values / total
+    shares: Floats = values / total
+    return shares
 
 
 def _drawn(keys: dict[str, int], names: Vocabulary) -> Iterator[Row]:

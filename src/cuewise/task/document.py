@@ -1,12 +1,13 @@
 """YAML as text, lists and mappings that know their lines; and the list of a file's mistakes."""
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple, NoReturn, Self
 
 import yaml
 
 from cuewise.errors import CuewiseError, suggestion
-from cuewise.log.text import key
+from cuewise.log.text import key as loose
 
 MOST_CHARACTERS = 1_000_000
 MOST_NESTING = 20
@@ -86,7 +87,7 @@ class Mistakes:
         names = list(known)
         if word in names:
             return names.index(word)
-        alike = [at for at, name in enumerate(names) if key(name) == key(word)]
+        alike = [at for at, name in enumerate(names) if loose(name) == loose(word)]
         if len(alike) == 1:
             return alike[0]
         self.add(word.place, f"{quoted(word)} is not {what}; {suggestion(word, names)}")
@@ -108,6 +109,8 @@ def read_document(source: str, file: str, mistakes: Mistakes) -> Node:
     start = Place(file, 1)
     if len(source) > MOST_CHARACTERS:
         mistakes.stop(start, f"the file has over {MOST_CHARACTERS:,} characters; shorten it.")
+    # Text copied from a web page has no-break spaces where YAML needs plain ones.
+    source = re.sub(r"(?m)^[ \xa0]+|[:,-]\xa0+", lambda gap: gap[0].replace("\xa0", " "), source)
     try:
         nodes = _Composer(source, file, mistakes).documents()
     except yaml.MarkedYAMLError as error:

@@ -12,6 +12,7 @@ from cuewise.core.strategy_design import MOST_LISTED as MOST_EXACT
 from cuewise.core.strategy_design import alike, contrast_types, likely_scenarios, profiles
 from cuewise.errors import listed
 from cuewise.log.columns import condition_name
+from cuewise.log.sheet import counted
 from cuewise.task.model import ACCEPTABLE, BEST, Condition, Phase, Task
 
 _SHOWN = 8
@@ -24,19 +25,19 @@ def explain(task: Task) -> Iterator[str]:
     """Describe a task, line by line."""
     how = "chooses one" if task.response == "choice" else "gives each a probability"
     shortest = min(map(task.planned_in, task.orders))
-    length = f"{shortest:,} to " * (shortest < task.planned) + _count(task.planned, "trial")
+    length = f"{shortest:,} to " * (shortest < task.planned) + counted(task.planned, "trial")
     yield f"{task.title} ({task.name}) has no mistakes."
     yield ""
     yield f"Options: {listed(task.options, 12)}. A person {how}."
     yield f"Length: {length} a person."
     drawn = "" if task.listable else ", too many to list, so they are drawn at random"
-    cues = _count(len(task.cues), "cue")
+    cues = counted(len(task.cues), "cue")
     yield f"Scenarios: {task.scenario_count:,}{drawn}. They combine the levels of {cues}:"
     yield from (f"  {cue}: {listed(levels, 12, 'or')}" for cue, levels in task.cues.items())
     if task.factors:
         yield ""
-        conditions, orders = _count(len(task.conditions), "condition"), len(task.orders)
-        yield f"{conditions}. Participants rotate through {_count(orders, 'order')}:"
+        conditions, orders = counted(len(task.conditions), "condition"), len(task.orders)
+        yield f"{conditions}. Participants rotate through {counted(orders, 'order')}:"
         yield from (f"  {'; then '.join(order)}" for order in task.orders[:_SHOWN])
         yield from [f"  and {orders - _SHOWN:,} more"] * (orders > _SHOWN)
     by_chances = cache(lambda chances: list(_chances(task, chances)))
@@ -45,10 +46,6 @@ def explain(task: Task) -> Iterator[str]:
     yield from _sections(
         task, "Answers", lambda one: by_chances(one.chances) if one.chances else _rules(task, one)
     )
-
-
-def _count(number: int, thing: str) -> str:
-    return f"{number:,} {thing}{'' if number == 1 else 's'}"
 
 
 def _sections(
@@ -70,10 +67,10 @@ def _sections(
 
 def _phase(phase: Phase) -> str:
     if phase.questions:
-        return f"{phase.name}: {_count(len(phase.questions), 'question')}"
+        return f"{phase.name}: {counted(len(phase.questions), 'question')}"
     every = f" after every {phase.feedback_every}" * (phase.feedback_every > 1)
     parts = {
-        "up to " * phase.stop_early + _count(phase.trials, "trial"): True,
+        "up to " * phase.stop_early + counted(phase.trials, "trial"): True,
         f"{phase.contrast:,} of them contrast trials": phase.contrast,
         "the weakest scenario next": phase.pick == "weakest",
         "the most informative scenario next": phase.pick == "informative",
@@ -97,13 +94,13 @@ def _media(condition: Condition) -> Iterator[str]:
 
 
 def _rules(task: Task, condition: Condition) -> Iterator[str]:
-    yield f"The cues decide the answer, by {_count(len(condition.rules), 'rule')}."
+    yield f"The cues decide the answer, by {counted(len(condition.rules), 'rule')}."
     if task.listable:
         grades = condition.grades(task.scenarios)
         best, acceptable = grades == BEST, (grades == ACCEPTABLE).sum(axis=0)
         for option, first, second in zip(task.options, best.sum(axis=0), acceptable, strict=True):
             also = f", and acceptable in {second:,}" * bool(second)
-            yield f"{option} is best in {_count(first, 'scenario')}{also}."
+            yield f"{option} is best in {counted(first, 'scenario')}{also}."
         idle, before = [], 1
         for cue, levels in task.cues.items():
             by_level = best.reshape(before, len(levels), -1)
@@ -136,7 +133,7 @@ def _chances(task: Task, chances: Chances) -> Iterator[str]:
     for one in found:
         yield f"{one.name:<{width}}  {one.accuracy:>17.1%}  {one.cues_consulted:>14.1f}"
     if len(single) > _SHOWN:
-        yield f"and {_count(len(single) - _SHOWN, 'weaker single cue')}."
+        yield f"and {counted(len(single) - _SHOWN, 'weaker single cue')}."
     compared = levels[:: -(-len(weights) // _COMPARED)] if sampled else levels
     groups = alike(predictions(chances, cues, compared, task.strategies))
     yield from (f"This task cannot tell {listed(group)} apart." for group in groups)

@@ -85,7 +85,7 @@ def whole(least: int, most: int) -> Kind:
 
 
 def _decimal(word: Word) -> float:
-    found = re.fullmatch(r"((?:\d{1,9}(?:[.,]\d*)?|\.\d+)(?:[eE]-\d+)?) *%?", word)
+    found = re.fullmatch(r"((?:\d{1,9}(?:[.,]\d*)?|\.\d+)(?:[eE][+-]?\d+)?) *%?", word)
     return float(found[1].replace(",", ".")) if found else nan
 
 
@@ -187,7 +187,7 @@ def mapping_of(kind: Kind, wanted: str, least: int = 1, most: int = 1000) -> Kin
             return None
         named = [key for key in keys if NAME.read(key, f"a name in {label}", mistakes)]
         values = Keys(keys.place, ((key, kind.read(keys[key], key, mistakes)) for key in named))
-        return values if len(named) >= least else None
+        return values if len(named) == len(keys) else None
 
     json = {"type": "object", "additionalProperties": kind.json, "minProperties": least}
     return Kind(Keys, wanted, json, parse)

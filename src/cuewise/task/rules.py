@@ -13,9 +13,7 @@ from cuewise.task.model import ACCEPTABLE, BEST, MOST_LISTED, POOR, Rule
 
 When = Mapping[int, Bools]
 
-_NEVER = (
-    "this rule can never match, as those above take all its scenarios; move it up or remove it."
-)
+_NEVER = "this rule can never match, as those above take its scenarios; move it up or remove it."
 _CATCH_ALL = "end with a rule without `when`"
 _COMPARED = 500
 """The rules that are compared in pairs, where the scenarios are too many to try."""

@@ -1,5 +1,6 @@
 """A CSV file in place of `cues`, `rules` or `chances`: read as the keys that it stands for."""
 
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 from typing import Any
@@ -29,6 +30,9 @@ def read_table(key: str, name: Word, folder: Folder, mistakes: Mistakes) -> Any:
     except CuewiseError as error:
         mistakes.add(name.place, str(error))
         return None
+    if not rows:
+        mistakes.add(name.place, f"{name} has no rows under its header; fill it in.")
+        return None
     if key == "rules":
         return RULES.read(Items(name.place, map(_rule, rows)), name, mistakes)
     _fill_cues_down(rows)
@@ -48,7 +52,7 @@ def _rows(file: File, needed: Sequence[str]) -> Iterator[Keys]:
         raise CuewiseError(f"{file.name} has the columns {has}; it needs {listed(needed)}.")
     columns = [own.get(column, column) for column in sheet.raw.columns]
     for number, cells in enumerate(sheet.table.iter_rows()):
-        if not any(cells):
+        if not any(cells) or list(cells) == sheet.raw.columns:
             continue
         line = sheet.place(number).rpartition(":")[2]
         place = Place(file.name, int(line) if line.isdecimal() else number + 1)
@@ -85,12 +89,20 @@ def _rule(row: Keys) -> Keys:
 
 def _chances(rows: Sequence[Keys], place: Place, mistakes: Mistakes) -> Keys:
     chances = Keys(place)
+    # A column without a number in it holds remarks. An option that lacks chances is named later.
+    numbers = [
+        c
+        for c in rows[0]
+        if c not in ("cue", "level") and any(re.match(r"\.?\d", r[c]) for r in rows)
+    ]
     for row in rows:
-        cue, level = row.pop("cue"), row.pop("level")
-        cells = {row["option"]: row["chance"]} if row.keys() >= {"option", "chance"} else row
+        cue, level = row["cue"], row["level"]
+        cells = {column: row[column] for column in row if column in numbers}
+        if row.keys() >= {"option", "chance"}:
+            cells = {row["option"]: row["chance"]}
         for option, chance in cells.items():
             shares = chances.setdefault(cue, Keys(row.place)).setdefault(option, Keys(row.place))
-            if level in shares:
+            if level and level in shares:
                 first = shares.at(level).line
                 mistakes.add(row.place, f"{quoted(level)} is repeated from line {first}; keep one.")
             shares[level] = chance

@@ -1,0 +1,56 @@
+"""Loading and checking task files, and refusing those past a limit."""
+
+import json
+from contextlib import suppress
+from itertools import product
+
+from harness import CUEWISE, best_of, in_process, report
+
+from cuewise import CuewiseError
+from cuewise.task.loader import built_in_names, load_task, parse_task
+
+
+def with_rules(cues: int) -> str:
+    """One rule for each scenario."""
+    names = [f"c{n}" for n in range(cues)]
+    rules = [
+        {"when": dict(zip(names, levels, strict=True)), "best": levels[0]}
+        for levels in product("ab", repeat=cues)
+    ]
+    task = {"options": ["a", "b"], "cues": {name: ["a", "b"] for name in names}, "rules": rules}
+    return json.dumps(task | {"phases": {"training": {"repeats": 1}}})
+
+
+def with_chances(cues: int, levels: int) -> str:
+    task = {"options": list("abcdefgh"), "cues": {f"c{n}": [*range(levels)] for n in range(cues)}}
+    return json.dumps(task | {"random_chances": {"seed": 1}, "phases": {"test": {"trials": 9}}})
+
+
+def timed(source: str, files: dict[str, bytes] | None = None) -> float:
+    return best_of(lambda: parse_task(source, files or {}, "task"))
+
+
+def refused(source: str) -> None:
+    with suppress(CuewiseError):
+        parse_task(source, {}, "task")
+        raise SystemExit("a file past a limit was accepted")
+
+
+for name in built_in_names():
+    task = load_task(name)
+    report(f"Load {name}", timed(task.source, task.files))
+for cues in 5, 8, 12:
+    report(f"Load {2**cues:,} rules", timed(with_rules(cues)))
+for cues, levels in (20, 4), (200, 4), (2, 1000):
+    report(
+        f"Load seeded chances, {cues} cues of {levels} levels", timed(with_chances(cues, levels))
+    )
+aliases = "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(60))
+for what, source in {
+    "aliases 60 deep": f"a0: &a0 [x]\n{aliases}",
+    "500,000 brackets": "a: " + "[" * 500_000,
+    "400,000 values": "a: [" + "x," * 400_000 + "]",
+}.items():
+    report(f"Refuse {what}", best_of(lambda source=source: refused(source)))
+for name in "platoon-formation", "aircraft-id", "threat-diagnosis":
+    report(f"`cuewise check {name}`", *in_process([*CUEWISE, "check", name])[:2])
