@@ -1,0 +1,28 @@
+"""`cuewise export`."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Option
+
+from cuewise.cli.serve import Db
+from cuewise.cli.terminal import say
+
+
+def export(
+    code: Annotated[str, Option(help="The class's code.")],
+    out: Annotated[Path, Option(help="The file to write; for bids, the folder.")],
+    db: Db = "cuewise.db",
+    form: Annotated[
+        Literal["csv", "parquet", "bids", "xapi"] | None,
+        Option("--format", case_sensitive=False, help="csv, unless --out ends in .parquet."),
+    ] = None,
+    table: Annotated[
+        Literal["log", "answers", "participants", "actions"],
+        Option(case_sensitive=False, help="The trials, or one of the class's other tables."),
+    ] = "log",
+) -> None:
+    """Write a class's log to a file, also while its server runs."""
+    from cuewise.server.export import export
+
+    say(export(db, code, out, form, table))

@@ -1,0 +1,51 @@
+"""`cuewise serve`."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+from cuewise.cli.terminal import say
+
+Db = Annotated[
+    str,
+    Option(metavar="PATH_OR_URL", envvar="CUEWISE_DB", help="A SQLite file, or postgresql://... ."),
+]
+
+
+def serve(
+    task: Annotated[str | None, Argument(help="A built-in task's name, or a task file.")] = None,
+    code: Annotated[
+        str | None, Option(help="The class's code. Without it, the task's last open class.")
+    ] = None,
+    db: Db = "cuewise.db",
+    host: Annotated[str, Option(help="0.0.0.0 lets a classroom in.")] = "127.0.0.1",
+    port: Annotated[int, Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
+    workers: Annotated[int, Option(min=1, max=64, help="The number of processes.")] = 1,
+    url: Annotated[str | None, Option(help="The public address, behind a proxy.")] = None,
+    cap: Annotated[int | None, Option(help="The most people that a new class takes.")] = None,
+    id_parameter: Annotated[
+        str | None, Option(help="For an online study: the link's parameter with the recruit's id.")
+    ] = None,
+    completion_url: Annotated[
+        str | None, Option(help="Where people are sent when they finish.")
+    ] = None,
+    new_sign_in: Annotated[
+        bool, Option("--new-sign-in", help="End every instructor's earlier link and sign-in.")
+    ] = False,
+) -> None:
+    """Train a class in the browser, with a live board. Serving it again resumes it."""
+    from cuewise.server import launch
+    from cuewise.server.classes import Terms
+
+    launch.serve(
+        task,
+        code,
+        Terms(cap, id_parameter, completion_url),
+        db=db,
+        host=host,
+        port=port,
+        workers=workers,
+        url=url,
+        new_sign_in=new_sign_in,
+        say=say,
+    )

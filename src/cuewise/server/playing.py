@@ -1,0 +1,135 @@
+"""The participant's routes that a run's secret opens."""
+
+import asyncio
+import re
+from collections.abc import Callable
+from typing import Any
+
+import polars as pl
+from pydantic import BaseModel, Field, StrictInt
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from cuewise.server.board import summary
+from cuewise.server.classes import Class
+from cuewise.server.guard import RefusalError, address, body, digest, reply
+from cuewise.server.live import no_run
+from cuewise.server.schema import runs
+from cuewise.server.site import site_of
+from cuewise.server.solo import Event, Solo
+
+_SECRET = re.compile(r"([0-9]{1,9})-(.+)")
+
+
+class Responding(BaseModel):
+    """A response, and what the page measured of it."""
+
+    trial: StrictInt
+    response: Any
+    rt_ms: float | None = Field(None, ge=0, le=1e12)
+    exposure_ms: float | None = Field(None, ge=0, le=1e12)
+    hidden: bool | None = None
+
+
+class Looking(BaseModel):
+    """A page's request to show a trial's cues, once."""
+
+    trial: StrictInt
+    look: str | None = Field(None, max_length=64)
+
+
+def _run(request: Request) -> tuple[int, str]:
+    if (parts := _SECRET.fullmatch(request.path_params["secret"])) is None:
+        raise no_run()
+    return int(parts[1]), digest(parts[2])
+
+
+async def _visit(request: Request, decide: Callable[[Solo, int], Any]) -> Any:
+    """Visit the run, if the secret opens it. `decide` is also given whose secret it is."""
+    run, key = _run(request)
+
+    def opened(state: Solo) -> Any:
+        if key not in state.keys:
+            raise no_run()
+        return decide(state, state.keys[key])
+
+    return await site_of(request).live.visit(run, opened)
+
+
+async def _respond(request: Request) -> Response:
+    live, sent = site_of(request).live, await body(request, Responding)
+    closed, trial = await live.closed(), sent.trial
+
+    def decide(state: Solo, person: int) -> Any:
+        if trial in state.given:
+            if state.given[trial] != sent.response:
+                raise RefusalError(409, "conflict", f"Trial {trial} has another response already.")
+            return state.last[1] if state.last[0] == trial else None
+        if state.group.id in closed:
+            raise RefusalError(403, "closed", "The class is closed.")
+        return Event("response", {**vars(sent), "shown": state.expect(trial)}, person)
+
+    if (answer := await _visit(request, decide)) is None:
+        answer = (await live.as_it_was(_run(request)[0], lambda was: trial in was.given)).last[1]
+    return reply(answer)
+
+
+async def _state(request: Request) -> Response:
+    return reply(await _visit(request, lambda state, _: state.state()))
+
+
+async def _seen(request: Request) -> Response:
+    sent = await body(request, Looking)
+
+    def decide(state: Solo, person: int) -> Any:
+        state.expect(sent.trial)
+        if sent.trial in state.looks:
+            return {"first": bool(sent.look) and sent.look == state.looks[sent.trial]}
+        return Event("seen", vars(sent), person) if state.run.phase.exposure_ms else {"first": True}
+
+    return reply(await _visit(request, decide))
+
+
+async def _media(request: Request) -> Response:
+    def urls(state: Solo, _: int) -> list[str]:
+        parts = re.split(r"\{[^{}]*\}", state.run.condition.media or "")
+        fits = re.compile(".+".join(map(re.escape, parts))).fullmatch
+        return sorted({url for path, url in state.group.urls.items() if fits(path)})
+
+    return reply({"media": await _visit(request, urls)})
+
+
+async def _summary(request: Request) -> Response:
+    def finished(state: Solo, _: int) -> tuple[pl.DataFrame, Class]:
+        if state.run.prompt is not None:
+            raise RefusalError(409, "conflict", "The summary comes when the run is over.")
+        return state.run.log, state.group
+
+    log, group = await _visit(request, finished)
+    found = await asyncio.to_thread(summary, log, group.task)
+    return reply(found | {"completion_url": group.terms.completion_url})
+
+
+async def _sign_out(request: Request) -> Response:
+    await _visit(request, lambda _, who: Event("key", {"participant": who, "digest": None}, who))
+    return reply({})
+
+
+async def _withdraw(request: Request) -> Response:
+    site = site_of(request)
+    await _visit(request, lambda *_: None)
+    site.withdrawals.take(address(request))
+    await site.database.erase(runs.delete().where(runs.c.id == _run(request)[0]))
+    return reply({})
+
+
+ROUTES = [
+    Route("/api/runs/{secret}/responses", _respond, methods=["POST"]),
+    Route("/api/runs/{secret}", _state),
+    Route("/api/runs/{secret}/seen", _seen, methods=["POST"]),
+    Route("/api/runs/{secret}/media", _media),
+    Route("/api/runs/{secret}/summary", _summary),
+    Route("/api/runs/{secret}/sign-out", _sign_out, methods=["POST"]),
+    Route("/api/runs/{secret}", _withdraw, methods=["DELETE"]),
+]

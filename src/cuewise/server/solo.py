@@ -1,0 +1,128 @@
+"""One person's run as the server holds it: what each event does, and what the page is told."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Any
+from zlib import crc32
+
+from pydantic_core import to_json
+
+from cuewise.run.loop import Run
+from cuewise.server.classes import Class
+from cuewise.server.database import Record
+from cuewise.server.guard import RefusalError
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    """Something that changes a run: a `key`, a `response`, a trial `seen` or an `action`."""
+
+    kind: str
+    data: Record
+    participant: int | None = None
+    """Who did it; None for an instructor."""
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """What an event led to."""
+
+    reply: Any = field(default_factory=dict)
+    log: Sequence[Record] = ()
+    answers: Sequence[Record] = ()
+
+
+class Solo:
+    """A run whose state follows from its events alone."""
+
+    def __init__(self, group: Class, name: str, seed: int, order: int) -> None:
+        self.group = group
+        self.run = Run(group.task, name, seed, order)
+        self.keys: dict[str, int] = {}
+        """Whose each secret is, by its digest."""
+        self.given: dict[int, object] = {}
+        """Each trial's response."""
+        self.last: tuple[int, Record] = 0, {"feedback": None}
+        """The latest trial with a response, and the reply to it."""
+        self.looks: dict[int, str | None] = {}
+        self._released = False
+        self._rows = self._answers = 0
+
+    def apply(self, event: Event, time: float) -> Outcome:
+        """Carry out an event. One that is refused changes nothing."""
+        data = event.data
+        if event.kind == "response":
+            return self._respond(data, time)
+        if event.kind == "seen":
+            self.looks[data["trial"]] = data["look"]
+            return Outcome({"first": True})
+        if event.kind == "action":
+            self.run.act(data["kind"], data["cue"], data["trials"])
+            self._released = data["kind"] == "release"
+            return Outcome()
+        self.keys = {data["digest"]: data["participant"]} if data["digest"] else {}
+        return Outcome(self.state())
+
+    def progress(self) -> Record:
+        """Say how far the run is, for the board and for sharing out places."""
+        run = self.run
+        return {"done": run.done, "planned": run.planned, "finished": run.prompt is None}
+
+    def expect(self, trial: int) -> int:
+        """Refuse any trial but the one on show, and give a check on what that shows."""
+        prompt = self.run.prompt
+        if prompt is None or prompt.trial != trial:
+            now = "the run is over" if prompt is None else f"the run is at trial {prompt.trial}"
+            raise RefusalError(409, "conflict", f"Trial {trial} is not on show: {now}.")
+        return crc32(to_json([prompt.kind, prompt.phase, *prompt.cues.values()]))
+
+    def state(self) -> Record:
+        """Tell a page all that it needs to go on."""
+        return {
+            "prompt": self._prompt(),
+            "feedback": self.last[1]["feedback"],
+            "participant": self.run.participant,
+            "code": self.group.code,
+            "released": self._released,
+        }
+
+    def _respond(self, data: Record, time: float) -> Outcome:
+        run, trial = self.run, data["trial"]
+        if not run.prompt or run.prompt.trial != trial or self.expect(trial) != data["shown"]:
+            message = "This version of cuewise would deal the run differently, so it cannot go on."
+            raise RefusalError(409, "changed", message)
+        feedback = run.respond(
+            data["response"],
+            data["rt_ms"],
+            time=datetime.fromtimestamp(time, UTC),
+            exposure_ms=data["exposure_ms"],
+            hidden=data["hidden"],
+        )
+        self.given[trial] = data["response"]
+        self.last = trial, {"feedback": feedback, "prompt": self._prompt()}
+        rows, answers = run.rows(self._rows), run.answer_rows(self._answers)
+        self._rows += len(rows)
+        self._answers += len(answers)
+        return Outcome(self.last[1], rows, answers)
+
+    def _prompt(self) -> Record | None:
+        prompt, phase, condition = self.run.prompt, self.run.phase, self.run.condition
+        if prompt is None:
+            return None
+        seen = prompt.trial in self.looks
+        cues = {} if seen else prompt.cues
+        file = condition.media_file(cues) if cues else None
+        return {name: getattr(prompt, name) for name in prompt.__slots__} | {
+            "cues": cues,
+            "seen": seen,
+            "media": file and self.group.urls[file],
+            "pictured": condition.pictured,
+            "done": self.run.done,
+            "planned": self.run.planned,
+            "instructions": condition.instructions,
+            "phase_instructions": phase.instructions,
+            "exposure_ms": phase.exposure_ms,
+            "mask_ms": phase.mask_ms,
+            "time_limit_ms": phase.time_limit_ms,
+        }

@@ -1,0 +1,90 @@
+"""A real `cuewise serve` in a process of its own, for tests to talk to, kill and start again."""
+
+import base64
+import io
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import httpx
+import polars as pl
+
+from cuewise import load_task
+
+
+class Server:
+    def __init__(self, folder, task="platoon-formation", code="ALPHA", db=None, options=()):
+        self.folder, self.code, self.port = Path(folder), code, 0
+        self.db = str(db or self.folder / "class.db")
+        self.arguments = [*([task] if task else []), *(["--code", code] if code else []), *options]
+        self.instructor = None
+
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *_):
+        self.kill()
+        self.instructor.close()
+
+    def start(self):
+        """Start the server, on the same port as before, and wait until it answers."""
+        arguments = [*self.arguments, "--db", self.db, "--port", self.port]
+        self.process = subprocess.Popen(
+            [sys.executable, "-m", "cuewise", "serve", *map(str, arguments)],
+            cwd=self.folder,
+            stdout=subprocess.PIPE,
+            stderr=(errors := (self.folder / "server-errors.txt").open("a")),
+            encoding="utf-8",
+        )
+        errors.close()
+        self.printed = ""
+        for line in self.process.stdout:
+            self.printed += line
+            if line.startswith("Data:"):
+                break
+        link = re.search(r"(http://\S+:(\d+))/instructor/sign-in\S+", self.printed)
+        assert link, self.printed + self.errors
+        self.sign_in_url, self.url, self.port = link[0], link[1], int(link[2])
+        self.join_url = f"{self.url}/join/{self.code}"
+        if self.instructor is None:
+            self.instructor = self.client()
+        assert self.instructor.get(self.sign_in_url).status_code == 303, self.errors
+
+    def kill(self):
+        """End it at once, as `kill -9` does."""
+        self.process.kill()
+        self.process.wait()
+        self.process.stdout.close()
+
+    @property
+    def errors(self):
+        return (self.folder / "server-errors.txt").read_text("utf-8")
+
+    def client(self):
+        # Plain HTTP needs no certificates, which are slow to load.
+        return httpx.Client(base_url=self.url, timeout=60, trust_env=False, verify=False)
+
+    def create(self, task, **settings):
+        """Create another class, from a built-in's name or a file's path. Gives its code."""
+        if isinstance(task, Path):
+            files = {task.name: task.read_bytes(), **load_task(task).files}
+            settings["files"] = {name: base64.b64encode(files[name]).decode() for name in files}
+            task = task.name
+        reply = self.instructor.post("/api/classes", json={"task": task, **settings})
+        assert reply.status_code == 200, reply.text
+        return reply.json()["code"]
+
+    def log(self, code=None, table="log"):
+        reply = self.instructor.get(f"/api/classes/{code or self.code}/{table}")
+        assert reply.status_code == 200, reply.text
+        text = {"participant": pl.String}
+        return pl.read_csv(
+            io.BytesIO(reply.content), schema_overrides=text, infer_schema_length=None
+        )
+
+    def board(self, code=None):
+        reply = self.instructor.get(f"/api/classes/{code or self.code}/board")
+        assert reply.status_code == 200, reply.text + self.errors
+        return reply.json()["participants"]
