@@ -2,8 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
 
 import polars as pl
+
+from cuewise.log.doubts import doubts
 
 ALWAYS = {
     "participant": "Who responded.",
@@ -71,10 +75,17 @@ class Log:
     factors: tuple[str, ...] = ()
     account: tuple[str, ...] = ()
     """Sentences on which column took which role, and on the rows read and left out."""
-    doubts: tuple[str, ...] = ()
-    """Sentences on doubtful data, which was kept."""
+    reading_doubts: tuple[str, ...] = ()
+    """The doubts that only the source could raise, such as a restarted run."""
     checksums: Mapping[str, str] = field(default_factory=dict)
     """The SHA-256 of each file read, by its name, where they were asked for."""
+    sources: tuple[Path, ...] = ()
+    """The files that were read, which no output may replace."""
+
+    @cached_property
+    def doubts(self) -> tuple[str, ...]:
+        """Sentences on doubtful data, which was kept."""
+        return (*self.reading_doubts, *doubts(self.table))
 
     def names(self, column: str) -> list[str]:
         """List the values of an Enum column, in the order of their codes."""

@@ -7,7 +7,6 @@ import zipfile
 import zlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
 from io import BytesIO
@@ -38,7 +37,13 @@ class File:
     name: str
     path: PurePath
     read: Callable[[], bytes]
-    on_disk: bool = True
+    stored: Path | None = None
+    """The file on disk that it is, or that it is in."""
+
+    @property
+    def on_disk(self) -> bool:
+        """Whether it can be read by its path."""
+        return self.stored == self.path
 
     @property
     def entities(self) -> dict[str, str]:
@@ -48,7 +53,12 @@ class File:
         return dict(re.findall(r"([a-z]+)-([^_]+)_", self.path.name))
 
 
-def gather(paths: Iterable[Path], opened: ExitStack) -> tuple[list[File], list[str]]:
+def in_memory(data: bytes, name: str) -> File:
+    """Make a file of bytes that are at hand."""
+    return File(name, PurePosixPath(name), lambda: data)
+
+
+def gather(paths: Iterable[Path]) -> tuple[list[File], list[str]]:
     """List the files to read, in order, and the names of those in a folder that are no logs."""
     files: list[File] = []
     passed: list[str] = []
@@ -66,10 +76,10 @@ def gather(paths: Iterable[Path], opened: ExitStack) -> tuple[list[File], list[s
             if identity in seen:
                 passed.append(f"{path} (given twice)")
             elif path.suffix.lower() in ARCHIVES:
-                members, skipped = _in_archive(path, opened)
+                members, skipped = _in_archive(path)
                 files, passed = files + members, passed + skipped
             else:
-                files.append(File(str(path), path, path.read_bytes))
+                files.append(File(str(path), path, path.read_bytes, path))
             seen.add(identity)
     return files, passed
 
@@ -109,15 +119,15 @@ def _logs(paths: Iterable[P], depth: int) -> list[P]:
     return sorted(logs, key=lambda path: re.sub(r"\d+", lambda n: n[0].zfill(20), str(path)))
 
 
-def _in_archive(path: Path, opened: ExitStack) -> tuple[list[File], list[str]]:
-    archive = opened.enter_context(checked_archive(path, str(path)))
+def _in_archive(path: Path) -> tuple[list[File], list[str]]:
+    archive = checked_archive(path, str(path))  # It closes with the last reader of its files.
     members = {PurePosixPath(name): name for name in archive.namelist() if not name.endswith("/")}
     shown = [member for member in members if not any(map(_hidden, member.parts))]
     logs = _logs(shown, 0)
     if not logs:
         raise _nothing_in(path)
     files = [
-        File(f"{path}/{log}", path / log, partial(_member, archive, members[log]), on_disk=False)
+        File(f"{path}/{log}", path / log, partial(_member, archive, members[log]), path)
         for log in logs
     ]
     return files, [f"{path}/{member}" for member in sorted(set(shown).difference(logs))]

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -55,6 +56,7 @@ class Sheet:
     left_out: tuple[tuple[int, str], ...] = ()
     notes: tuple[str, ...] = ()
     checksums: dict[str, str] = field(default_factory=dict)
+    sources: tuple[Path, ...] = ()
     _distinct: dict[str, Distinct] = field(default_factory=dict)
 
     @cached_property

@@ -4,7 +4,6 @@ import hashlib
 import os
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -46,31 +45,38 @@ def read_sheet(
     sources = list(source) if several else [source]  # type: ignore[arg-type]
     if not sources:
         raise UsageError("No log was given; name a file or a folder.")
-    with ExitStack() as opened:
-        paths = [Path(one) for one in sources if isinstance(one, str | os.PathLike)]
-        files, passed = gather(paths, opened)
-        for done, (file, person) in enumerate(zip(files, people(files), strict=True)):
-            progress("Reading", done, len(files))
-            loader.add(file, person)
-        loader.finish()
-        sums = {file.name: _checksum(file) for file in files if checksums}
-    frames = [from_frame(one) for one in sources if not isinstance(one, str | os.PathLike)]
+    files, passed = gather(Path(one) for one in sources if isinstance(one, str | os.PathLike))
+    files += [one for one in sources if isinstance(one, File)]
+    for done, (file, person) in enumerate(zip(files, people(files), strict=True)):
+        progress("Reading", done, len(files))
+        loader.add(file, person)
+    loader.finish()
+    frames = [from_frame(one) for one in sources if not isinstance(one, str | os.PathLike | File)]
     if len(frames) > 1:
         frames = [(t, [replace(p, person=str(n))]) for n, (t, [p]) in enumerate(frames, 1)]
     if passed:
         loader.notes.append(f"Passed over {counted(len(passed), 'file')}: {listed(passed, 4)}.")
-    found = replace(_joined(loader.pieces + frames), notes=tuple(loader.notes), checksums=sums)
+    stored = tuple(dict.fromkeys(file.stored.absolute() for file in files if file.stored))
+    found = replace(
+        _joined(loader.pieces + frames),
+        notes=tuple(loader.notes),
+        checksums=_checksums(stored) if checksums else {},
+        sources=stored,
+    )
     found = _without_padding(_with_bids_names(found, files))
     for column, negated, values in conditions:
         found = _kept(found, found.column(column), negated, values)
     return found
 
 
-def _checksum(file: File) -> str:
-    if not file.on_disk:
-        return hashlib.sha256(file.read()).hexdigest()
-    with Path(file.path).open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
+def _checksums(paths: Sequence[Path]) -> dict[str, str]:
+    """Hash each file, under its name within the folder that holds them all."""
+    shared = len(os.path.commonprefix([path.parent.parts for path in paths]))
+    sums = {}
+    for path in paths:
+        with path.open("rb") as stream:
+            sums["/".join(path.parts[shared:])] = hashlib.file_digest(stream, "sha256").hexdigest()
+    return sums
 
 
 def _joined(pieces: Sequence[Piece]) -> Sheet:

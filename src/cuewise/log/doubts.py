@@ -1,0 +1,68 @@
+"""Data that looks wrong. It is pointed out, and never dropped."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from cuewise.errors import listed
+from cuewise.log.sheet import counted
+from cuewise.log.values import categories, keys
+
+TOO_FAST_MS = 150
+"""Quicker than a person can see cues and choose."""
+ONE_KEY = 0.95
+_FEWEST = 10
+
+
+def doubts(table: pl.DataFrame) -> Iterator[str]:
+    """Word each doubt about a log's table."""
+    yield from _too_fast(table)
+    yield from _one_key(table)
+    if (
+        0
+        < (
+            unknown := table.filter(pl.col("response").is_not_null())
+            .get_column("correct")
+            .null_count()
+            if table["correct"].has_nulls()
+            else 0
+        )
+        < table["response"].count()
+    ):
+        yield f"Nothing says whether the response was right on {counted(unknown, 'trial')}."
+    for column in ("participant", "scenario"):
+        names = categories(table[column])
+        alike = names.filter(keys(names).is_duplicated())
+        if len(alike):
+            yield f"The {column}s {listed(alike.sort())} differ only in case or spaces, and were kept apart."
+
+
+def _too_fast(table: pl.DataFrame) -> Iterator[str]:
+    # Where a mask held the response back, the person had already had time to look.
+    time = pl.coalesce(c for c in ("rt_onset_ms", "rt_ms") if c in table.schema)
+    fast = table.lazy().filter(time < TOO_FAST_MS).group_by("participant").len().collect()
+    if fast.height:
+        worst = fast.sort("len", "participant", descending=[True, False])
+        who = listed((f"{name} ({count:,})" for name, count in worst.rows()), most=5)
+        total = counted(int(fast["len"].sum()), "response")
+        yield f"Too fast to be a choice, at under {TOO_FAST_MS} ms: {total}, by {who}."
+
+
+def _one_key(table: pl.DataFrame) -> Iterator[str]:
+    counts = (
+        table.lazy().filter(pl.col("response").is_not_null()).group_by("participant", "response")
+    )
+    count = pl.col("count")
+    stuck = (
+        counts.agg(count=pl.len(), right=pl.col("correct").mean())
+        .filter(
+            count >= _FEWEST,
+            count >= ONE_KEY * count.sum().over("participant"),
+            pl.col("right").fill_null(0) < 0.9,
+        )
+        .sort("participant")
+        .collect()
+    )
+    if stuck.height:
+        who = listed((f"{name} ({response})" for name, response, *_ in stuck.rows()), most=5)
+        yield f"The same response throughout, as when one key is pressed: {who}."
