@@ -50,7 +50,7 @@ def simulate(
     tables = {out: found.log} | {
         out.parent / f"{out.stem}_{name}{out.suffix}": table for name, table in beside.items()
     }
-    inputs = [task, *(Path(task).parent / name for name in population.task.files)]
+    inputs = [Path(task), *(Path(task).parent / name for name in population.task.files)]
     with ExitStack() as stack:
         places = [stack.enter_context(staged(path, inputs)) for path in tables]
         for table, place in zip(tables.values(), places, strict=True):

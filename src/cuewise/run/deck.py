@@ -34,8 +34,15 @@ class Pool:
 
     def _add(self, levels: Ints) -> Ints:
         self.levels = np.concatenate([self.levels, levels.astype(np.int16)])
+        vars(self).pop("posterior", None)
         self.grades += self.condition.grades(levels).tolist()
         return np.arange(len(self.levels) - len(levels), len(self.levels))
+
+    def shown(self, scenario: int) -> dict[str, str]:
+        """Give a scenario's levels by cue."""
+        if self.listed:
+            return self.named(scenario)[1].copy()
+        return self.task.shown(self.levels[scenario].tolist())
 
     def named(self, scenario: int) -> tuple[str, dict[str, str]]:
         """Give a scenario's name, and its levels by cue. They are shared: change neither."""
@@ -50,12 +57,17 @@ class Pool:
         """Give a scenario's answer: its best option, or with chances a draw by Bayes' rule."""
         if self.condition.chances is None:
             return self.grades[scenario].index(BEST)
-        return int(stream.choices(posterior(self.chances, self.levels[[scenario]]))[0])
+        return int(stream.choices(self.posterior[[scenario]])[0])
 
     @property
     def chances(self) -> Chances:
         """The chances, for the kinds of phase that a task with rules cannot have."""
         return cast(Chances, self.condition.chances)
+
+    @cached_property
+    def posterior(self) -> Floats:
+        """P(option given scenario), as (scenarios, options)."""
+        return posterior(self.chances, self.levels)
 
     @cached_property
     def joint(self) -> Floats:

@@ -22,18 +22,18 @@ def tell(trial: Trial) -> Feedback | None:
             pool.grades[trial.scenario][trial.response] if by_rules else BEST if correct else POOR
         ]
     answer = options[trial.answer] if phase.feedback == "answer" else None
-    block.held.append((trial, Feedback(trial.number, correct, grade, answer, missed)))
+    latest = Feedback(trial.number, correct, grade, answer, missed)
     if block.done % phase.feedback_every and block.done < phase.trials:
+        block.held.append((trial, latest))
         return None
 
-    for each, told in block.held:
+    held, block.held = block.held, []
+    for each, told in (*held, (trial, latest)):
         known = told.correct or told.answer or (len(options) == 2 and not told.missed)
         # A contrast trial's answer does not follow from the chances, so it would mislead the aid.
         if known and each.contrast == NONE:
             block.stage.told.append(each)
-    *earlier, latest = [told for _, told in block.held]
-    block.held.clear()
-    return replace(latest, earlier=tuple(earlier)) if earlier else latest
+    return replace(latest, earlier=tuple(told for _, told in held)) if held else latest
 
 
 def due_at(block: Block, number: int) -> int | None:

@@ -291,7 +291,7 @@ class Run:
         stage, phase, judged = block.stage, block.phase, kind == self.task.response
         return Prompt(
             self._number,
-            stage.pool.named(self.scenario)[1].copy() if judged else {},
+            stage.pool.shown(self.scenario) if judged else {},
             self.task.options,
             kind,
             stage.pool.condition.name,

@@ -6,7 +6,7 @@ from cuewise.core import verdicts
 from cuewise.core.information import next_scenario
 from cuewise.run.stage import Block, Stage
 
-GAPS = (4, 32, 64, 128)
+GAPS = (4, 64, 256, 512)
 """The trials that a scenario rests after an error, and after 1, 2 or more straight successes."""
 REST = 3
 """No scenario returns within so many trials."""
@@ -15,32 +15,45 @@ MOST_WEIGHED = 512
 
 
 class Weakest:
-    """Show the scenario that is most overdue: the largest age over gap. An unseen one scores 1."""
+    """Show the scenario that is most overdue: the largest age over gap.
+
+    An unseen one scores 1, and more once nothing new has come for a while. Otherwise someone who
+    keeps missing five scenarios would never see the others.
+    """
 
     def __init__(self, block: Block) -> None:
-        self._block, self._now = block, 0
+        self._block, self._now, self._last_new = block, 0, 0
         stream, possible = block.stage.stream, block.stage.pool.possible
         self._lots = stream.uniform(block.phase.trials).tolist()
-        self._streak = [0] * (possible[-1] + 1)
-        self._last = np.full(possible[-1] + 1, -REST - 1.0)
-        self._gap = np.full(possible[-1] + 1, np.inf)
-        self._unseen = np.full(possible[-1] + 1, -np.inf)
-        self._unseen[possible] = 1
+        self._unseen: list[int] = possible[stream.shuffled(len(possible))].tolist()
+        # Only the scenarios seen are scored, so a pick costs no more in a task with very many.
+        self._seen: list[int] = []
+        self._streaks: dict[int, tuple[int, int]] = {}
+        self._last, self._gap = np.zeros((2, len(block.stage.pool.levels)))
 
     def next(self) -> int | None:
         """Pick a scenario."""
         for trial in self._block.stage.trials[self._now :]:
             self._note(trial.scenario, trial.right)
-            self._now += 1
-        age = self._now - self._last
-        scores = np.where(age > REST, age / self._gap, age - REST - 2) + self._unseen
-        ties = (scores == scores.max()).nonzero()[0]
-        return int(ties[int(self._lots[self._block.done] * len(ties))])
+        while self._unseen and self._unseen[-1] in self._streaks:
+            self._unseen.pop()
+        age = self._now - self._last[: len(self._seen)]
+        scores = np.where(age > REST, age / self._gap[: len(age)], age - REST - 1)
+        best = scores.max(initial=-np.inf)
+        if self._unseen and best <= max(1, (self._now - self._last_new) / GAPS[0]):
+            return self._unseen[-1]
+        ties = (scores == best).nonzero()[0]
+        return self._seen[int(ties[int(self._lots[self._block.done] * len(ties))])]
 
     def _note(self, scenario: int, right: bool) -> None:
-        self._streak[scenario] = min(self._streak[scenario] + 1, len(GAPS) - 1) if right else 0
-        self._gap[scenario] = GAPS[self._streak[scenario]]
-        self._last[scenario], self._unseen[scenario] = self._now, 0
+        if scenario not in self._streaks:
+            self._streaks[scenario], self._last_new = (len(self._seen), 0), self._now
+            self._seen.append(scenario)
+        place, streak = self._streaks[scenario]
+        streak = min(streak + 1, len(GAPS) - 1) if right else 0
+        self._streaks[scenario] = place, streak
+        self._last[place], self._gap[place] = self._now, GAPS[streak]
+        self._now += 1
 
 
 class Informative:

@@ -129,7 +129,9 @@ def moment(given: object) -> datetime | None:
 
 
 def _between(value: object, low: float, high: float) -> bool:
-    number = isinstance(value, float | int | Real) and not isinstance(value, bool)
+    number = type(value) in (float, int) or (
+        isinstance(value, Real) and not isinstance(value, bool)
+    )
     return number and low <= value <= high  # type: ignore[operator]
 
 

@@ -103,7 +103,7 @@ def everyone(task: Task, participants: int) -> range:
     most = MOST_TRIALS // max(task.planned, 100)
     if not isinstance(participants, Integral) or not 1 <= participants <= most:
         raise UsageError(
-            f"cannot simulate {participants!r} participants; give a whole number from 1 to {most:,}."
+            f"cannot simulate {participants!r} people; give a whole number from 1 to {most:,}."
         )
     return range(1, participants + 1)
 

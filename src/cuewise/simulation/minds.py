@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 from math import exp
+from operator import getitem
 from random import Random
 
 import numpy as np
 
-from cuewise.core.arrays import NONE, Floats
+from cuewise.core.arrays import NONE, Floats, Ints
 from cuewise.core.strategies import predict
 from cuewise.run.deck import Pool
 
@@ -53,6 +54,7 @@ class Learner:
         self._remembered: dict[tuple[int, ...], tuple[set[int], float]] = {}
         self._habits: dict[tuple[int, ...], int] = {}
         self._last, self._trials = NONE, 0
+        self._latest: tuple[tuple[int, ...], list[float]] = (), []
 
     def _seen(self, levels: list[int]) -> tuple[int, ...]:
         if self._traits.ignored_cue == NONE:
@@ -62,10 +64,11 @@ class Learner:
     def _hunch(self, seen: tuple[int, ...]) -> list[float]:
         if not self._step or not seen:
             return [1.0] * self._options
-        rows = map(list.__getitem__, self._weights, seen)
-        scores = list(map(sum, zip(*rows, strict=True)))
-        top = max(scores)
-        return [exp(score - top) + 1e-12 for score in scores]
+        if seen != self._latest[0]:
+            scores = list(map(sum, zip(*map(getitem, self._weights, seen), strict=True)))
+            top = max(scores)
+            self._latest = seen, [exp(score - top) + 1e-12 for score in scores]
+        return self._latest[1]
 
     def _open(self, seen: tuple[int, ...]) -> set[int] | None:
         options, until = self._remembered.get(seen, (None, 0))
@@ -108,12 +111,13 @@ class Learner:
         heed = 1 if len(options) == 1 else traits.heed
         if self._step:
             hunch = self._hunch(seen)
-            before, after = sum(hunch), sum(hunch[option] for option in options)
-            rows = list(map(list.__getitem__, self._weights, seen))
+            before, after = sum(hunch), sum(map(hunch.__getitem__, options))
+            rows = list(map(getitem, self._weights, seen))
             for option, weight in enumerate(hunch):
                 change = heed * self._step * weight * ((option in options) / after - 1 / before)
                 for row in rows:
                     row[option] += change
+            self._latest = (), []
         if self._random.random() < heed * traits.memory:
             lasts = self._random.expovariate(traits.forgetting)
             options = options & (self._open(seen) or options) or options
@@ -127,7 +131,7 @@ class Follower:
         self._traits, self._pool, self._taught = traits, pool, 0
         self._table: Floats = np.zeros((0, 0))
 
-    def _predict(self, levels: np.ndarray) -> Floats:
+    def _predict(self, levels: Ints) -> Floats:
         pool, traits = self._pool, self._traits
         return predict(traits.kind, pool.chances, list(pool.task.cues), levels, traits.error_rate)
 
@@ -146,10 +150,11 @@ class Follower:
         return [share + guessing * (1 / len(odds) - share) for share in odds]
 
     def all_odds(self, sample: Pool, scenarios: list[int]) -> Floats:
-        """Give the same for many scenarios of any pool, as they stand in training if it has begun."""
+        """Give the same for scenarios of any pool, as in training if there has been any."""
         known = sample is self._pool and len(self._table)
         odds = self._table[scenarios] if known else self._predict(sample.levels[scenarios])
-        return odds + self._guessing * bool(self._taught) * (1 / odds.shape[1] - odds)
+        mixed: Floats = odds + self._guessing * bool(self._taught) * (1 / odds.shape[1] - odds)
+        return mixed
 
     def responded(self, scenario: int, response: int) -> None:
         """Let a trial pass."""

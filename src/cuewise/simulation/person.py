@@ -4,9 +4,6 @@ from collections.abc import Iterator
 from math import exp
 from random import Random
 
-import numpy as np
-
-from cuewise.core.bayes import posterior
 from cuewise.run.loop import Run
 from cuewise.run.prompt import Feedback, Prompt, Response
 from cuewise.simulation.kinds import LEARNERS, draw_traits
@@ -57,7 +54,7 @@ class Person:
                 self._condition, self._since = prompt.condition, run.done
                 self._minds[prompt.condition] = mind(self.traits, run.pool, self._random)
             if prompt.kind == "questions":
-                run.respond({each.name: self._answer(each) for each in prompt.questions})  # type: ignore[arg-type]
+                run.respond({each.name: self._answer(each) for each in prompt.questions})
             elif prompt.kind == "chances":
                 run.respond(self._chances())
             else:
@@ -109,20 +106,14 @@ class Person:
         """Turn a choice into probabilities that put it first."""
         pool, beliefs = self.run.pool, odds
         if self.traits.kind.startswith("bayes"):
-            beliefs = self._posterior(pool.levels[[self.run.scenario]], odds)
+            # Bayes' probabilities, flattened as far as the person is unsure of the best option.
+            settled = max(max(odds) - 1 / len(odds), 0) / (1 - 1 / len(odds))
+            beliefs = (pool.posterior[self.run.scenario] ** settled).tolist()
         noise = self._random.gauss
         shares = [(belief + 1e-4) ** self._boldness * exp(noise(0, 0.2)) for belief in beliefs]
         top, total = shares.index(max(shares)), sum(shares)
         shares[top], shares[chosen] = shares[chosen], shares[top]
         return {name: share / total for name, share in zip(pool.task.options, shares, strict=True)}
-
-    def _posterior(self, levels: np.ndarray, odds: list[float]) -> list[float]:
-        """Give Bayes' probabilities, flattened as far as the person has yet to learn them."""
-        settled = (max(odds) - 1 / len(odds)) / (1 - 1 / len(odds))
-        beliefs: list[float] = (
-            posterior(self.run.pool.chances, levels)[0] ** max(settled, 0)
-        ).tolist()
-        return beliefs
 
     def _advised(self, own: Response, prompt: Prompt) -> Response:
         advice = dict(prompt.advice or {})

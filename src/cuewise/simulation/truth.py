@@ -16,7 +16,7 @@ SAMPLE = 256
 
 @dataclass(frozen=True, eq=False)
 class Yardstick:
-    """All of a condition's scenarios, weighted by their frequency; a sample where there are many."""
+    """All of a condition's scenarios, weighted by their frequency; a sample if there are many."""
 
     pool: Pool
     scenarios: list[int]

@@ -1,0 +1,120 @@
+"""A power study's tables, from what was true and what was found of each simulated person."""
+
+from dataclasses import dataclass, replace
+from math import log1p
+
+import numpy as np
+import polars as pl
+
+from cuewise.core.arrays import Floats
+from cuewise.core.verdicts import Standard
+from cuewise.errors import CuewiseError, UsageError
+from cuewise.run.responses import name_among
+from cuewise.task.model import Task
+
+MEASURES = ("accuracy", "rt")
+STUDIES, ALPHA = 2000, 0.05
+
+
+@dataclass(frozen=True)
+class Difference:
+    """What a study looks for: a change in accuracy, or a proportional one in response time."""
+
+    size: float
+    spread: float
+    measure: str
+    factor: str | None
+
+    def checked(self, task: Task) -> "Difference":
+        """Refuse what makes no sense, and name the factor: the task's first unless one is given."""
+        for name, value in ("difference", self.size), ("spread", self.spread):
+            if not (-1 < value < 1 and (value >= 0 or name == "difference")):
+                raise UsageError(f"{name} is {value:g}; give a share, such as 0.05 for 5 in 100.")
+        factors = list(task.factors)
+        if self.factor is not None and not factors:
+            raise UsageError(f"{task.name} has no conditions to compare by; leave out `by`.")
+        try:
+            measure = MEASURES[name_among(self.measure, MEASURES, "a measure")]
+            place = name_among(self.factor, factors, "a factor") if self.factor else 0
+        except CuewiseError as error:
+            raise UsageError(str(error)) from None
+        return replace(self, measure=measure, factor=factors[place] if factors else None)
+
+
+def verdicts(units: pl.DataFrame, standard: Standard) -> pl.DataFrame:
+    """Say how often each kind of verdict is right. A share of nobody is left empty."""
+    verdict, named, ignored = pl.col("verdict"), pl.col("named_cue"), pl.col("ignored_cue")
+    master = pl.col("true_accuracy") >= standard.mastery
+    weak = pl.col("true_accuracy") < standard.floor
+    stopped, flagged = verdict == "stop", pl.col("half_way") == "intervene"
+    rightly = pl.col("at_stop") >= standard.floor
+    right = pl.when(stopped).then(rightly).when(verdict == "intervene").then(weak)
+    return units.group_by("trials", maintain_order=True).agg(
+        verdicts_right=right.otherwise(~master & ~weak).mean(),
+        masters=master.mean(),
+        masters_stopped=stopped.filter(master).mean(),
+        stops_right=rightly.filter(stopped).mean(),
+        strugglers=weak.mean(),
+        strugglers_flagged=flagged.filter(weak).mean(),
+        flags_right=weak.filter(flagged).mean(),
+        ignored_cues_found=named.eq_missing(ignored).filter(ignored.is_not_null()).mean(),
+        named_cues_right=named.eq_missing(ignored).filter(named.is_not_null()).mean(),
+    )
+
+
+def strategies(units: pl.DataFrame) -> pl.DataFrame:
+    """Count the people of each true kind by the strategy that was found."""
+    if "found" not in units.columns:
+        return pl.DataFrame()
+    true = pl.col("kind").replace("guessing", "guess").alias("true")
+    counts = units.drop_nulls("found").group_by("trials", true, "found").agg(count=pl.len())
+    share = pl.col("count") / pl.col("count").sum().over("trials", "true")
+    return counts.with_columns(share=share).sort("trials", "true", "found")
+
+
+def differences(
+    units: pl.DataFrame, task: Task, sought: Difference, sizes: list[int], seed: int
+) -> pl.DataFrame:
+    """Say how often studies of each size find the difference, by the t test that `compare` prints.
+
+    Each study draws its people from those simulated. Whatever difference the two levels had among
+    them is taken out, and the stated one put in, varying from person to person by the spread.
+    """
+    from cuewise.analysis.differences import p_of_difference
+
+    shift = sought.size if sought.measure == "accuracy" else log1p(sought.size)
+    rng, rows = np.random.default_rng(seed % 2**64), []
+    for (length,), here in units.group_by("trials", maintain_order=True):
+        first, second, share, paired = _two_levels(here, task, sought)
+        for size in sizes:
+            count, found = round(size * share), None
+            if min(count, len(first), len(second)) >= 2:
+                draws = rng.random((2, STUDIES, count))
+                one = first[(draws[0] * len(first)).astype(int)] - first.mean()
+                other = second[(draws[1 - paired] * len(second)).astype(int)] - second.mean()
+                other += rng.normal(shift, sought.spread, other.shape)
+                found = float((p_of_difference(one, other, paired=paired) < ALPHA).mean())
+            rows.append((length, size, "within" if paired else "between", sought.size, found))
+    names = {"trials": int, "participants": int, "design": str, "difference": float, "found": float}
+    return pl.DataFrame(rows, names, orient="row")
+
+
+def _two_levels(
+    units: pl.DataFrame, task: Task, sought: Difference
+) -> tuple[Floats, Floats, float, bool]:
+    """Give people's measures at two levels, the share of people at each, and if they are paired.
+
+    A task without conditions is taken to be played by two equal groups.
+    """
+    measure = pl.col(sought.measure)
+    if sought.factor is None:
+        values = units[sought.measure].drop_nulls().to_numpy()
+        return values, values, 0.5, False
+    people = units.group_by("participant", maintain_order=True).agg(
+        measure.filter(pl.col(sought.factor) == level).mean().alias(str(place))
+        for place, level in enumerate(task.factors[sought.factor][:2])
+    )
+    paired = people.drop_nulls().height > 0
+    usable = people.drop_nulls() if paired else people
+    first, second = (usable[place].drop_nulls().to_numpy() for place in "01")
+    return first, second, (len(first) + len(second)) / 2 / people.height, paired
