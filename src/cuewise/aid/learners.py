@@ -12,7 +12,8 @@ from cuewise.core.bayes import Chances, Evidence, blocks, log, log_likelihood, n
 DECAYS = np.array([1, 0.995, 0.98])
 SMOOTHINGS = np.array([1 / 64, 1 / 8, 1 / 2, 2, 8, 32])
 POWERS = np.array([0.25, 0.35, 0.5, 0.7, 1, 1.4, 2])
-_SAMPLE = 2000
+_SAMPLE, _EFFORT = (400, 2000), 4e6
+"""A large batch is tuned on a sample, which is the smaller the more counts there are."""
 _NEGLIGIBLE = 1e-5
 _AGREEING = 0.02
 """Tables are merged if, for every option, all their differences add up to less than this."""
@@ -84,8 +85,9 @@ class Learner(Aid):
         counts = self.counts if self.cases.any() else self.counts[:1]
         self.cases += fresh
         sample = np.arange(len(answers))
-        if len(sample) > _SAMPLE:
-            sample = np.random.default_rng(0).choice(len(sample), _SAMPLE, replace=False)
+        most = int(np.clip(_EFFORT / counts.size, *_SAMPLE))
+        if len(sample) > most:
+            sample = np.random.default_rng(0).choice(len(sample), most, replace=False)
         for rows in blocks(len(sample), 3 * counts.size):
             spread, answer = evidence[sample[rows]].spread(), answers[sample[rows]]
             own = np.equal.outer(answer, np.arange(self.options))
@@ -127,7 +129,7 @@ class Learner(Aid):
 
     def inherit(self, old: "Learner", options: Ints, levels: Ints) -> None:
         """Take over from an aid whose options and levels have these places here."""
-        np.add.at(self.counts, (slice(None), options[:, None], levels), old.counts)
+        np.add.at(self.counts, np.ix_(range(len(DECAYS)), options, levels), old.counts)
         self.cases[options], self.losses = old.cases, old.losses.copy()
 
     @property

@@ -40,7 +40,8 @@ def log_loss(given: Floats, answers: Ints) -> Floats:
 
 def tenth(probability: Floats) -> Ints:
     """Number the tenth, from 0 to 9, that each probability lies in; an edge belongs below."""
-    return np.clip(np.ceil(probability * BINS - _TIE).astype(int) - 1, 0, BINS - 1)
+    tenths: Ints = np.ceil(probability * BINS - _TIE).astype(int) - 1
+    return tenths.clip(0, BINS - 1)
 
 
 def calibration_error(confidence: Floats, hit: Floats, group: Ints, groups: int) -> Floats:

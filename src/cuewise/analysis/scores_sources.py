@@ -1,0 +1,234 @@
+"""Each source's probabilities for a log's trials: the person's, and those of the aids."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from cuewise.aid.cues import as_sheet, report_columns
+from cuewise.aid.dodson import DodsonLearner
+from cuewise.aid.learners import Learner
+from cuewise.analysis.study import Study
+from cuewise.core.arrays import NONE, Bools, Floats, Ints
+from cuewise.core.bayes import Chances, Evidence, dodson, weigh
+from cuewise.log.columns import PROBABILITY
+from cuewise.log.values import probabilities
+
+SOURCES = ("human", "aided", "self_adapting", "aid")
+
+
+@dataclass(frozen=True)
+class Estimates:
+    """One unit's own chances, at each time of asking."""
+
+    trials: Ints
+    flat: Floats
+    """(times, options, all cues' levels); what was left out carries over, or is equal."""
+
+
+@dataclass(frozen=True, eq=False)
+class Sources:
+    """Probabilities as (trials, options), in the study's order; NaN where there are none."""
+
+    study: Study
+
+    @cached_property
+    def given(self) -> dict[str, Floats]:
+        """The probabilities of each source that this log allows."""
+        found = {"human": self.human}
+        if self.cues:
+            found |= {"aided": self._aided()} if self.estimates else {}
+            found |= {"self_adapting": self._learned(DodsonLearner), "aid": self._learned(Learner)}
+        return found
+
+    @cached_property
+    def human(self) -> Floats:
+        """The person's probabilities. A plain choice counts as certain."""
+        given, response = self.columns(PROBABILITY), self.study.codes("response")
+        stated = np.bincount(self.study.unit, ~np.isnan(given[:, 0]))[self.study.unit] > 0
+        chosen = ~stated & (response != NONE)
+        given[chosen] = np.eye(given.shape[1])[response[chosen]]
+        return given
+
+    @cached_property
+    def bayes(self) -> Floats:
+        """Bayes' rule on the task's true chances."""
+        found = self._nothing()
+        for unit, rows in self._units():
+            if (true := self.true_chances(unit)) is not None:
+                found[rows] = weigh(true, self.evidence[rows])
+        found[found.sum(axis=1) == 0] = np.nan
+        return found
+
+    def columns(self, prefix: str) -> Floats:
+        """Gather the columns `<prefix><option>`."""
+        return _shares(self.study.trials, [prefix + option for option in self.study.options])
+
+    def true_chances(self, unit: int) -> Chances | None:
+        """Give a unit's true chances, if there is a task and the log has all its cues."""
+        task = self.study.task
+        if task is None or self.cues != {cue: list(levels) for cue, levels in task.cues.items()}:
+            return None
+        condition = self.study.condition(self._conditions[unit])
+        return condition.chances if condition else None
+
+    @cached_property
+    def scored(self) -> Bools:
+        """Mark the trials that count: contrast trials get each answer equally often, so do not."""
+        known: Bools = self.study.codes("answer") != NONE
+        if "contrast" in self.study.trials.columns:
+            known &= self.study.trials["contrast"].is_null().to_numpy()
+        return known
+
+    @cached_property
+    def cues(self) -> dict[str, list[str]]:
+        """The levels of each cue that the log shows or has reports on."""
+        log, task = self.study.log, self.study.task
+        cues = {cue: log.names(cue) for cue in log.cues}
+        for cue, columns in self._reported.items():
+            cues[cue] = list(dict.fromkeys([*columns, *cues.get(cue, ())]))
+        if task is not None:
+            return {cue: list(levels) for cue, levels in task.cues.items() if cue in cues}
+        return {cue: levels for cue, levels in cues.items() if levels}
+
+    @cached_property
+    def evidence(self) -> Evidence:
+        """What the person saw. Where there are observers' reports, the true levels were hidden."""
+        trials = self.study.trials
+        levels, reports = np.full((trials.height, len(self.cues)), NONE, np.int32), {}
+        for number, (cue, names) in enumerate(self.cues.items()):
+            if columns := self._reported.get(cue):
+                headers = list(columns.values())
+                read = probabilities(as_sheet(trials.select(headers)), headers)
+                shares = _shares(read, [columns.get(level, "") for level in names])
+                reports[number] = np.nan_to_num(shares)
+            else:
+                levels[:, number] = self.study.codes(cue)
+        return Evidence(np.array([len(names) for names in self.cues.values()]), levels, reports)
+
+    @cached_property
+    def told(self) -> Ints:
+        """The row after which the person knew each trial's answer, or NONE."""
+        study, trials = self.study, self.study.trials
+        told = np.arange(trials.height)
+        if "feedback_at" in trials.columns:
+            at = trials["feedback_at"].cast(pl.Float64, strict=False).to_numpy()
+            number = trials["trial"].to_numpy()
+            for _, rows in self._units():
+                later = rows.start + np.searchsorted(number[rows], at[rows], "right") - 1
+                told[rows] = np.where(np.isnan(at[rows]), told[rows], np.maximum(later, told[rows]))
+        known = self.scored & study.taught
+        if study.task is not None:
+            # "Wrong" does not name the answer, unless only one other option is left.
+            responded = study.codes("response") != NONE
+            follows = study.flags("correct") | (responded & (len(study.options) == 2))
+            known &= follows | ~self._only_graded()
+        return np.where(known, told, NONE)
+
+    @cached_property
+    def estimates(self) -> dict[int, Estimates]:
+        """The chances that people estimated, by unit."""
+        table, study = self.study.log.table, self.study
+        if not self.cues or not {"about", "given"} <= set(table.columns):
+            return {}
+        units = study.trials.select("participant", "condition")[study.starts].with_row_index("unit")
+        table = table.filter(pl.col("given").is_not_null()).join(
+            units, on=["participant", "condition"], maintain_order="left"
+        )
+        if table.is_empty():
+            return {}
+        times, time = np.unique(
+            table["unit"].to_numpy().astype(np.int64) << 32 | table["trial"].to_numpy(),
+            return_inverse=True,
+        )
+        option = _places(table["given"], study.options)
+        about, sizes = _places(table["about"], list(self.cues)), self.evidence.sizes
+        flat = np.full((len(times), len(study.options), sizes.sum()), np.nan)
+        for cue, levels in enumerate(self.cues.values()):
+            rows = np.flatnonzero((about == cue) & (option != NONE))
+            shares = _shares(table[rows], [PROBABILITY + level for level in levels])
+            flat[time[rows], option[rows], self.evidence.span(cue)] = shares
+        found = {}
+        owners, firsts = np.unique(times >> 32, return_index=True)
+        for unit, own in zip(owners, np.split(np.arange(len(times)), firsts[1:]), strict=True):
+            last = np.repeat(1 / sizes, sizes)
+            for row in own:
+                last = flat[row] = np.where(np.isnan(flat[row]), last, flat[row])
+            found[int(unit)] = Estimates(times[own] & 0xFFFFFFFF, flat[own])
+        return found
+
+    def _aided(self) -> Floats:
+        """Apply Dodson's rule, with equal base rates, to the chances that a person last gave."""
+        found, options = self._nothing(), len(self.study.options)
+        number = self.study.trials["trial"].to_numpy()
+        for unit, rows in self._units():
+            if (own := self.estimates.get(unit)) is None:
+                continue
+            edges = [*(rows.start + np.searchsorted(number[rows], own.trials, "right")), rows.stop]
+            for flat, start, end in zip(own.flat, edges, edges[1:], strict=False):
+                chances = Chances.cut(flat, self.evidence.sizes, np.full(options, 1 / options))
+                found[start:end] = dodson(chances, self.evidence[start:end])
+        # Where a person's own zeros rule out every option, their chances prefer none.
+        found[found.sum(axis=1) == 0] = 1 / options
+        return found
+
+    def _learned(self, kind: type[Learner | DodsonLearner]) -> Floats:
+        found, answers = self._nothing(), self.study.codes("answer")
+        for _, rows in self._units():
+            told = np.where(self.told[rows] == NONE, NONE, self.told[rows] - rows.start)
+            aid = kind(len(self.study.options), self.evidence.sizes)
+            found[rows] = aid.replay(self.evidence[rows], answers[rows], told)
+        return found
+
+    def _only_graded(self) -> Bools:
+        """Mark the trials of phases whose feedback does not show the answer."""
+        trials, graded = self.study.trials, np.zeros(self.study.trials.height, bool)
+        for name in set(self._conditions):
+            condition = self.study.condition(name)
+            phases = [
+                phase.name
+                for phase in (condition.phases if condition else ())
+                if phase.feedback in ("right or wrong", "grade")
+            ]
+            marked = (trials["condition"] == name) & trials["phase"].cast(pl.String).is_in(phases)
+            graded |= marked.to_numpy()
+        return graded
+
+    @cached_property
+    def _reported(self) -> dict[str, dict[str, str]]:
+        """The columns of observers' reports, by cue and level."""
+        study = self.study
+        known = {*study.log.cues, *(study.task.cues if study.task else ())}
+        if "about" in study.log.table.columns:
+            known |= set(study.log.table["about"].unique())
+        filled = [c.name for c in study.trials.iter_columns() if c.null_count() < len(c)]
+        return {cue: found for cue, found in report_columns(filled).items() if cue in known}
+
+    @cached_property
+    def _conditions(self) -> list[str]:
+        return self.study.trials["condition"][self.study.starts].to_list()
+
+    def _units(self) -> Iterator[tuple[int, slice]]:
+        starts = self.study.starts.tolist()
+        return enumerate(map(slice, starts, [*starts[1:], self.study.trials.height]))
+
+    def _nothing(self) -> Floats:
+        return np.full((self.study.trials.height, len(self.study.options)), np.nan)
+
+
+def _shares(table: pl.DataFrame, columns: Sequence[str]) -> Floats:
+    """Gather columns of probabilities. An empty cell is 0, but a row of them is NaN."""
+    shares = np.full((table.height, len(columns)), np.nan)
+    for place, name in enumerate(columns):
+        if name in table.columns:
+            shares[:, place] = table[name].cast(pl.Float64).to_numpy()
+    empty = np.isnan(shares)
+    shares[empty & ~empty.all(axis=1, keepdims=True)] = 0
+    return shares
+
+
+def _places(column: pl.Series, names: Sequence[str]) -> Ints:
+    places = column.cast(pl.String).replace_strict(names, range(len(names)), default=NONE)
+    return places.to_numpy()
