@@ -121,8 +121,9 @@ class Signs:
     @cached_property
     def deciding_rank(self) -> Ints:
         """The rank of the most valid cue that favours an option; the last rank if none does."""
-        ranks: Ints = np.where(self.votes.any(axis=2), self.ranks[:, None], self.ranks.max())
-        return ranks.min(axis=0)  # type: ignore[no-any-return]
+        ranks = np.where(self.votes.any(axis=2), self.ranks[:, None], self.ranks.max())
+        deciding: Ints = ranks.min(axis=0)
+        return deciding
 
     @cached_property
     def odds(self) -> Floats:
@@ -151,7 +152,7 @@ class Signs:
             case "bayes" | "matching":
                 return _best(self.log_odds, _slack(self.chances, 20 * len(self.ranks) ** 0.5, 0.2))
             case "guess" | "other":
-                return np.ones_like(self.votes[0])
+                return np.ones(self.votes.shape[1:], bool)
         return _best(self.votes[self.cues.index(name.removeprefix(CUE))].astype(np.int8))
 
     def choices(self, name: str) -> Floats:
@@ -161,7 +162,7 @@ class Signs:
     def strain(self, name: str) -> Floats:
         """Give a number for each scenario that rises with the strategy's error rate there."""
         if name == "ttb_graded":
-            return self.deciding_rank + 1.0
+            return self.deciding_rank.astype(np.float64) + 1
         if name == "bayes_graded":
             runner_up = np.where(self.chosen(name), 0, self.odds).max(axis=1)
             strain: Floats = 2 * np.maximum(runner_up, 1e-300) / self.odds.max(axis=1)
@@ -250,14 +251,15 @@ class Predictions:
 def _kinds(names: Sequence[str], choices: Floats, grades: Ints) -> Ints:
     """Find the types: scenarios in which the candidates predict the same, but for the labels."""
     _, scenarios, options = choices.shape
-    parts = list(np.packbits(choices > 0, axis=0).reshape(-1, scenarios * options))
+    parts: list[Ints] = list(np.packbits(choices > 0, axis=0).reshape(-1, scenarios * options))
     if "matching" in names:
         parts.append(_ranks(choices[names.index("matching")].ravel()))
     roles = distinct_rows(np.stack(parts).T)[1].reshape(scenarios, options)
     graded = grades[[name in GRADED for name in names]]
     types = distinct_rows(np.hstack([np.sort(roles, axis=1), graded.T]))[1]
     places = np.argsort(np.argsort(roles, axis=1, kind="stable"), axis=1)
-    return types[:, None] * options + places
+    kinds: Ints = types[:, None] * options + places
+    return kinds
 
 
 def predictions(

@@ -8,7 +8,7 @@ import numpy as np
 
 from cuewise.core.arrays import NONE, Floats, Ints, distinct_rows
 from cuewise.core.bayes import Chances
-from cuewise.core.strategies import CLASSIC, CUE, Signs, Predictions, default_candidates
+from cuewise.core.strategies import CLASSIC, CUE, Predictions, Signs, default_candidates
 
 MOST_LISTED = 2**14
 

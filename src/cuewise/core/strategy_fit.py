@@ -78,8 +78,9 @@ def _free_likelihood(counts: Ints) -> Floats:
     spare = counts.shape[2] - 1
     totals = counts.sum(axis=2) + spare
     factorial = _log_factorials(int(totals.max()).bit_length())
-    each: Floats = factorial[counts].sum(axis=2) - factorial[totals] + factorial[spare]
-    return each.sum(axis=1)  # type: ignore[no-any-return]
+    each = factorial[counts].sum(axis=2) - factorial[totals] + factorial[spare]
+    total: Floats = each.sum(axis=1)
+    return total
 
 
 @lru_cache(maxsize=32)
@@ -134,8 +135,9 @@ def _integrate(errors: Ints, follows: Ints) -> Floats:
         running = np.logaddexp.accumulate(running, axis=1) - factorial[low + r] - rest
         terms[rows, : len(r)] = np.where(r <= high, running, -np.inf)
     top = terms.max(axis=1)
-    total: Floats = top + np.log(np.exp(terms - top[:, None]).sum(axis=1))
-    return total + factorial[rates] + (rates - degree) * LOG_2
+    total = top + np.log(np.exp(terms - top[:, None]).sum(axis=1))
+    mean: Floats = total + factorial[rates] + (rates - degree) * LOG_2
+    return mean
 
 
 def leaders(likelihoods: Floats, posterior: Floats) -> Bools:
@@ -169,7 +171,7 @@ def error_rates(predicted: Predictions, counts: Floats) -> Floats:
     """
     errors, follows = departures(predicted, counts)
     decided = errors + follows
-    rates = np.where(decided, errors / np.maximum(decided, 1), 1 - 1 / counts.shape[2])
+    rates: Floats = np.where(decided, errors / np.maximum(decided, 1), 1 - 1 / counts.shape[2])
     total = np.maximum(counts.sum(axis=(1, 2)), 1)
     for column, (name, choices) in enumerate(zip(predicted.names, predicted.choices, strict=True)):
         if name == "matching":
