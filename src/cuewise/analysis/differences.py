@@ -24,9 +24,9 @@ def p_of_difference(first: Floats, second: Floats, *, paired: bool) -> Floats:
     return np.where(np.isnan(test.pvalue), 1.0, test.pvalue)
 
 
-def settled(values: Floats, scale: float) -> Floats:
+def settled(values: Floats, source: Floats) -> Floats:
     """Round away floating-point error, which would break ties and make constants vary."""
-    return np.round(values, 11 - int(np.log10(scale or 1)))
+    return np.round(values, 11 - int(np.log10(np.abs(source).max() or 1)))
 
 
 def from_zero(differences: Floats, note: str, t_name: str = "paired t") -> Iterator[Result]:
