@@ -88,3 +88,47 @@ class Server:
         reply = self.instructor.get(f"/api/classes/{code or self.code}/board")
         assert reply.status_code == 200, reply.text + self.errors
         return reply.json()["participants"]
+
+
+class Person:
+    """Someone who takes part through the HTTP API."""
+
+    def __init__(self, client, code, name="p1", **joining):
+        self.client, self.name = client, name
+        reply = client.post(f"/api/classes/{code}/runs", json={"participant": name, **joining})
+        assert reply.status_code == 200, reply.text
+        self.joined = reply.json()
+        self.path, self.prompt = f"/api/runs/{self.joined['run']}", self.joined["prompt"]
+
+    def send(self, response, trial=None, **more):
+        body = {"trial": trial or self.prompt["trial"], "response": response, **more}
+        return self.client.post(f"{self.path}/responses", json=body)
+
+    def respond(self, response, **more):
+        reply = self.send(response, **more)
+        assert reply.status_code == 200, reply.text
+        self.prompt = reply.json()["prompt"]
+        return reply.json()
+
+    def play(self, choose=lambda prompt: prompt["options"][0], trials=10**6):
+        while self.prompt and trials:
+            self.respond(choose(self.prompt), rt_ms=500)
+            trials -= 1
+        return self
+
+    def state(self):
+        state = self.client.get(self.path).json()
+        self.prompt = state.get("prompt")
+        return state
+
+
+def refusal(reply):
+    return reply.status_code, reply.json()["error"]
+
+
+def best_formation(prompt, blind_to_light=False):
+    """The built-in platoon-formation's answer, from its three rules."""
+    cues = prompt["cues"]
+    if cues["light"] == "twilight" and cues["likelihood"] == "possible" and not blind_to_light:
+        return "file"
+    return "vee" if (cues["direction"], cues["likelihood"]) == ("front", "likely") else "column"

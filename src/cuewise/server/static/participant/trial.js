@@ -46,13 +46,18 @@ async function layOut(prompt, info, signal) {
 }
 
 /** Show the cues as the phase wants. Returns {opened, exposure}; nothing if the look is used up. */
-async function present(prompt, cues, open, run) {
+async function present(prompt, cues, open, memory) {
   if (!prompt.exposure_ms) return cues.reveal(open);
   // A second estimate, after the aid's advice, is of cues that have had their look.
-  const revising = prompt.previous != null;
+  const last = memory.get("opened");
+  const again = last?.done === prompt.done && last.trial === prompt.trial - 1;
+  const revising = prompt.advice && (prompt.previous || again);
   if (!prompt.seen && !revising) {
     await countIn(300);
-    const { first } = await call("POST", `runs/${run}/seen`, { trial: prompt.trial, look });
+    const { first } = await call("POST", `runs/${memory.get("run")}/seen`, {
+      trial: prompt.trial,
+      look,
+    });
     if (first) return cues.expose(open);
   }
   cues.withhold(say("seen_once"));
@@ -109,8 +114,8 @@ export async function playTrial(prompt, { info, memory }) {
   const open = () => {
     control.element.disabled = false;
   };
-  const { opened, exposure } = await present(prompt, cues, open, memory.get("run"));
-  if (!earlier) memory.set({ opened: { trial: prompt.trial, at: Date.now() } });
+  const { opened, exposure } = await present(prompt, cues, open, memory);
+  if (!earlier) memory.set({ opened: { trial: prompt.trial, done: prompt.done, at: Date.now() } });
 
   const limit = prompt.time_limit_ms;
   const left = limit - (earlier ? Date.now() - earlier : 0);

@@ -1,0 +1,115 @@
+import itertools
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from browser.driving import DESKTOP, PHONE, Person, find_chromium, in_classroom, launch, written
+from playwright.sync_api import sync_playwright
+from serving import Server
+
+AXE = Path(__file__).parents[2] / "node_modules/axe-core/axe.min.js"
+numbers = itertools.count(1)
+
+
+def missing(reason):
+    """Skip; but where CI is set, a missing tool must not pass for a passed test."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+# Playwright holds the thread's event loop while it runs, so it must end before other tests begin.
+@pytest.fixture(scope="module")
+def chromium():
+    if not find_chromium():
+        missing("Chromium is not on PATH, and CUEWISE_CHROMIUM does not name it")
+    with sync_playwright() as playwright:
+        yield launch(playwright)
+
+
+@pytest.fixture(scope="session")
+def classroom(tmp_path_factory):
+    with Server(tmp_path_factory.mktemp("classroom"), "weather", code="FIRST") as server:
+        yield server
+
+
+@dataclass
+class Class:
+    server: Server
+    code: str
+
+    @property
+    def url(self):
+        return in_classroom(f"{self.server.url}/join/{self.code}")
+
+    def log(self):
+        return self.server.log(self.code)
+
+
+@pytest.fixture
+def new_class(chromium, classroom, tmp_path):
+    """Start a class of a task, given as a path or as its text."""
+
+    def create(task, **settings):
+        code = f"CLASS{next(numbers)}"
+        path = written(task, tmp_path) if isinstance(task, str) else task
+        classroom.create(task=path, code=code, **settings)
+        return Class(classroom, code)
+
+    return create
+
+
+@pytest.fixture
+def device(chromium):
+    """Open a browser with storage of its own, or with `beside`, another tab of a person's.
+
+    The test fails if a script throws or the content security policy stops anything.
+    """
+    contexts, faults = [], []
+
+    def note(message):
+        if "Content Security Policy" in message.text:
+            faults.append(message.text)
+
+    def open_device(beside=None, **settings):
+        if not beside:
+            contexts.append(chromium.new_context(**{"viewport": DESKTOP, **settings}))
+        page = (beside.page.context if beside else contexts[-1]).new_page()
+        page.on("pageerror", faults.append)
+        page.on("console", note)
+        return Person(page)
+
+    yield open_device
+    for context in contexts:
+        context.close()
+    assert not faults
+
+
+@pytest.fixture
+def person(device):
+    return device()
+
+
+@pytest.fixture(scope="session")
+def inspect():
+    """Check the screen with axe-core and for sideways scrolling, at desktop and phone width.
+
+    With CUEWISE_SCREENSHOTS set to a folder, save both pictures there.
+    """
+    if not AXE.exists():
+        missing("axe-core is not installed; run npm install")
+    source, folder = AXE.read_text(encoding="utf-8"), os.environ.get("CUEWISE_SCREENSHOTS")
+
+    def check(person, name):
+        page = person.page
+        if not page.evaluate("'axe' in window"):
+            page.evaluate(source)
+        for width, size in ("phone", PHONE), ("desktop", DESKTOP):
+            page.set_viewport_size(size)
+            if folder:
+                page.screenshot(path=Path(folder) / f"{name}-{width}.png")
+            assert page.evaluate("document.documentElement.scrollWidth") <= size["width"], name
+            found = page.evaluate("axe.run({resultTypes: ['violations'], preload: false})")
+            faults = [(fault["id"], fault["nodes"][0]["html"]) for fault in found["violations"]]
+            assert not faults, name
+
+    return check

@@ -1,0 +1,109 @@
+"""A participant in a real Chromium, at a classroom address over plain HTTP."""
+
+import os
+import re
+import shutil
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+import cuewise
+
+HOST = "classroom.test"
+DESKTOP, PHONE = {"width": 1280, "height": 720}, {"width": 360, "height": 700}
+TASKS = Path(cuewise.__file__).parent / "tasks"
+READY = "form[data-trial] > fieldset:enabled, .response > fieldset:enabled"
+NAMES = "chromium", "chromium-browser", "google-chrome", "chrome"
+
+expect.set_options(timeout=20_000)
+
+
+def find_chromium():
+    return os.environ.get("CUEWISE_CHROMIUM") or next(filter(None, map(shutil.which, NAMES)), None)
+
+
+def launch(playwright):
+    mapped = [f"--host-resolver-rules=MAP {HOST} 127.0.0.1", "--no-proxy-server"]
+    return playwright.chromium.launch(executable_path=find_chromium(), args=mapped)
+
+
+def in_classroom(url):
+    return re.sub(r"//(127\.0\.0\.1|localhost)", f"//{HOST}", url)
+
+
+def shortened(name, folder, *changes):
+    """Copy a built-in task with its pictures, with a few trials a phase."""
+    text = (TASKS / f"{name}.yaml").read_text(encoding="utf-8")
+    text = re.sub(r"(?m)^ +contrast:.*\n", "", text)
+    text = re.sub(r"(?m)^( +)(trials|repeats): \d+", r"\1trials: 2", text)
+    for old, new in changes:
+        text = text.replace(old, new)
+    return written(text, folder, name)
+
+
+def written(text, folder, name="task"):
+    """Save a task, beside any of the built-in pictures that it names."""
+    for pictures in set(re.findall(r'media: "(\w+)/', text)):
+        shutil.copytree(TASKS / pictures, folder / pictures, dirs_exist_ok=True)
+    path = folder / f"{name}.yaml"
+    path.write_text(text, encoding="utf-8")
+    return path
+
+
+class Person:
+    """One tab, used as a participant would use it."""
+
+    def __init__(self, page):
+        self.page = page
+        page.set_default_timeout(20_000)
+
+    def button(self, name):
+        return self.page.get_by_role("button", name=name, exact=True)
+
+    def press(self, *names):
+        for name in names:
+            self.button(name).click()
+
+    def sees(self, text):
+        expect(self.page.locator("body")).to_contain_text(text, use_inner_text=True)
+
+    def join(self, url, name="Ana"):
+        """Join, and return the personal code."""
+        self.page.goto(url)
+        self.page.get_by_label("Your name").fill(name)
+        self.press("Join")
+        code = self.page.locator(".code").inner_text()
+        self.press("Continue")
+        return code
+
+    def come_back(self, name, code):
+        self.page.get_by_label("Personal code").fill(code)
+        self.page.get_by_label("Your name").fill(name)
+        self.press("Continue")
+
+    def at_trial(self, trial):
+        """Wait until a response to that trial can be given."""
+        self.page.locator(f'[data-trial="{trial}"] fieldset:enabled').first.wait_for()
+
+    def respond(self, trial, key="1"):
+        self.at_trial(trial)
+        self.page.keyboard.press(key)
+
+    def next(self):
+        self.button("Next").wait_for()
+        self.page.keyboard.press("Enter")
+
+    def play_to_the_end(self):
+        """Take the first option or the even probabilities throughout, by keyboard."""
+        page = self.page
+        end = page.get_by_role("heading", name="You have finished")
+        onward = page.locator("main button.primary:enabled")
+        option = page.locator(".option:enabled")
+        while True:
+            end.or_(onward).or_(option).first.wait_for()
+            if end.count():
+                return
+            if option.count():
+                page.keyboard.press("1")
+            else:
+                onward.first.press("Enter")

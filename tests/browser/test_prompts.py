@@ -1,0 +1,237 @@
+"""Each kind of prompt, as a user's own task may have it."""
+
+import base64
+import random
+import re
+
+import polars as pl
+import pytest
+from browser.driving import TASKS, shortened
+from playwright.sync_api import expect
+
+FEVER = """
+title: Fever
+options: [cold, flu, measles]
+cues: {rash: [none, faint, clear], cough: [dry, wet]}
+chances:
+  rash: {cold: [80, 15, 5], flu: [70, 20, 10], measles: [5, 25, 70]}
+  cough: {cold: [30, 70], flu: [80, 20], measles: [60, 40]}
+"""
+
+
+def start(person, group):
+    person.join(group.url)
+    person.press("Start")
+    person.at_trial(1)
+
+
+def shown(person, within="main"):
+    fields = person.page.locator(f"{within} .share")
+    return fields.evaluate_all("fields => fields.map((field) => Number(field.value))")
+
+
+def test_probabilities_stay_at_100_and_advice_follows_the_first_estimate(
+    person, new_class, inspect
+):
+    group = new_class(FEVER + "response: probabilities\nphases: {a: {trials: 1, aid: after}}")
+    start(person, group)
+    page = person.page
+    page.get_by_label("Cold, in percent").fill("50")
+    assert shown(person) == [50, 25, 25]
+    page.get_by_label("Flu, in percent").fill("12,5")
+    assert shown(person) == [50, 12.5, 37.5]
+    assert "Aid" not in page.inner_text("main")
+    page.keyboard.press("Enter")
+    person.at_trial(2)
+    person.sees("Aid: 33%")
+    assert shown(person) == [50, 12.5, 37.5]
+    inspect(person, "advice")
+    page.get_by_role("slider", name="Measles").press("End")
+    assert shown(person) == [0, 0, 100]
+    person.press("Submit")
+    person.sees("You have finished")
+    assert group.log().select("first:flu", "p:measles").rows() == [(0.125, 1)]
+
+
+def test_no_edit_takes_the_total_from_100(person, new_class, tmp_path):
+    start(person, new_class(shortened("threat-diagnosis", tmp_path)))
+    luck, fields = random.Random(1), person.page.locator(".share")
+    for _ in range(30):
+        typed = luck.choice(["0", "100", "250", str(luck.randrange(400) / 10)])
+        place = luck.randrange(8)
+        fields.nth(place).fill(typed)
+        numbers = shown(person)
+        assert numbers[place] == min(float(typed), 100)
+        assert min(numbers) >= 0
+        assert sum(numbers) == pytest.approx(100)
+    for nonsense in "", "-5", "many":
+        fields.first.fill(nonsense)
+        fields.first.blur()
+        assert shown(person) == numbers
+
+
+def test_advice_before_a_choice_and_feedback_held_back(person, new_class, inspect):
+    phases = "phases: {a: {trials: 3, aid: before, feedback: answer, feedback_every: 3}}"
+    group = new_class(FEVER + phases)
+    start(person, group)
+    person.sees("Aid: 33%")
+    for trial in 1, 2, 3:
+        person.respond(trial, str(trial))
+    person.sees("Your last 3 trials")
+    inspect(person, "held-back")
+    assert person.page.locator("tbody td").all_inner_texts() == [
+        cell
+        for said, answer in group.log().select("response", "answer").rows()
+        for cell in (
+            said.capitalize(),
+            f"{'Right' if said == answer else 'Wrong'}. The answer: {answer.capitalize()}.",
+        )
+    ]
+
+
+def test_a_full_size_table_of_chances_is_typed_pasted_kept_and_carried_over(
+    person, new_class, inspect, tmp_path
+):
+    changes = ("# estimate_chances: 30", "estimate_chances: 1"), ("_every: 6", "_every: 1")
+    group = new_class(shortened("threat-diagnosis", tmp_path, *changes))
+    start(person, group)
+    inspect(person, "probabilities")
+    person.press("Submit")
+    person.next()
+    person.at_trial(2)
+    page = person.page
+    assert len(shown(person)) == 8 * 103
+    page.locator(".share").first.click()
+    page.keyboard.type("30\n20\n50\n")
+    assert shown(person)[:8] == [30, 20, 50, 0, 0, 0, 0, 0]
+    page.keyboard.press("ArrowDown")
+    expect(page.get_by_label("rifle battalions: percent 3, when the answer is B")).to_be_focused()
+    page.locator(".share").nth(8).evaluate(
+        """(field) => {
+            const clipboardData = new DataTransfer();
+            clipboardData.setData("text", "1\\t3\\t0\\t0\\t0\\t0\\t0\\t0\\r\\n65\\r\\n");
+            field.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
+        }"""
+    )
+    table = shown(person)
+    assert table[8:24] == [25, 75, 0, 0, 0, 0, 0, 0, 65, 5, 5, 5, 5, 5, 5, 5]
+    inspect(person, "chances")
+    page.reload()
+    person.at_trial(2)
+    assert shown(person) == table
+    person.press("Submit")
+    person.at_trial(3)
+    person.press("Submit")
+    person.next()
+    person.at_trial(4)
+    assert shown(person) == table
+    rows = group.log().filter(pl.col("about") == "rifle battalions")
+    assert rows["p:0"].head(3).to_list() == pytest.approx([0.3, 0.25, 0.65])
+
+
+def test_the_chances_control_takes_counts(person, new_class):
+    person.page.goto(new_class(FEVER + "phases: {a: {trials: 1}}").url)
+    person.sees("Join the class")
+    person.page.evaluate(
+        """async () => {
+            const { chancesControl } = await import("/static/participant/chances.js");
+            const counts = { cough: { flu: { dry: 7, wet: 1 } } };
+            const control = chancesControl({ cough: ["dry", "wet"] }, ["flu", "cold"], { counts });
+            document.querySelector("main").replaceChildren(control.element);
+        }"""
+    )
+    person.sees("7 seen")
+    person.press("Fill in from the counts")
+    assert shown(person) == [80, 20, 50, 50]  # (7 + 1) / (8 + 2), and 1 / 2
+
+
+def test_questions_are_checked_and_sent(person, new_class, inspect):
+    group = new_class(
+        FEVER
+        + """
+phases:
+  about you:
+    instructions: A few questions first.
+    questions:
+      age: {text: "How old are you?", kind: number}
+      hand: {text: "Which hand do you write with?", choices: [left, right]}
+      used: {text: "Which cues will you use?", choices: [rash, cough], several: true}
+      notes: {text: "Anything else?", required: false}
+  test: {trials: 1}
+"""
+    )
+    person.join(group.url)
+    page = person.page
+    page.get_by_label("How old are you?").fill("34")
+    page.get_by_label("left").check()
+    person.press("Submit")
+    expect(page.get_by_label("rash")).to_be_focused()
+    page.get_by_label("rash").check()
+    page.get_by_label("cough").check()
+    inspect(person, "questions")
+    with page.expect_response("**/responses") as reply:
+        person.press("Submit")
+    assert reply.value.ok
+    sent = reply.value.request.post_data_json["response"]
+    assert sent == {"age": 34, "hand": "left", "used": ["rash", "cough"]}
+    person.sees("Trials in this part: 1.")
+
+
+def test_a_tasks_words_replace_the_pages_and_markup_stays_text(person, new_class):
+    markup = "<img src=x onerror=alert(1)>"
+    group = new_class(f"""
+title: "{markup}"
+instructions: "{markup}\\n\\n- eins\\n- zwei"
+text: {{language: de, start: Los, trials: "{{count}} Runden"}}
+options: ["<b>ja</b>", nein]
+cues: {{"<i>": ["<u>", "b"]}}
+rules: [{{best: nein}}]
+phases: {{a: {{trials: 2}}}}
+""")
+    person.join(group.url, markup)
+    person.sees("2 Runden")
+    assert person.page.locator("main li").all_inner_texts()[:2] == ["eins", "zwei"]
+    assert person.page.get_attribute("html", "lang") == "de"
+    person.press("Los", "<b>ja</b>", "Leave")
+    expect(person.page.locator("dialog")).to_contain_text(markup)
+    assert person.page.locator("img, i, u").count() == 0
+
+
+def test_every_word_that_the_scripts_ask_for_has_a_default():
+    scripts = (TASKS.parent / "server/static/participant").glob("*.js")
+    asked = re.findall(r'say\("(\w+)"', "".join(path.read_text("utf-8") for path in scripts))
+    assert len(asked) > 50
+    assert set(asked) <= set(re.findall(r"(?m)^(\w+):", (TASKS / "text.yaml").read_text("utf-8")))
+
+
+FILM = """async () => {
+    const canvas = Object.assign(document.createElement("canvas"), { width: 160, height: 90 });
+    const recorder = new MediaRecorder(canvas.captureStream(), { mimeType: "video/webm" });
+    const recorded = new Promise((resolve) => { recorder.ondataavailable = resolve; });
+    recorder.start();
+    for (let x = 0; x < 40; x++) {
+        canvas.getContext("2d").fillRect(4 * x, 0, 4, 90);
+        await new Promise(requestAnimationFrame);
+    }
+    recorder.stop();
+    return new Uint8Array(await (await recorded).data.arrayBuffer()).toBase64();
+}"""
+
+
+def test_a_video_plays_from_the_onset(person, new_class, tmp_path):
+    film = base64.b64decode(person.page.evaluate(FILM))
+    for cough in "dry", "wet":
+        (tmp_path / f"{cough}.webm").write_bytes(film)
+    start(person, new_class(FEVER + "media: '{cough}.webm'\nphases: {a: {trials: 1}}"))
+    video = person.page.locator("video")
+    expect(video).to_have_attribute("aria-label", re.compile("Cough: (dry|wet)"))
+    expect(video).to_have_js_property("ended", True)
+    assert person.page.locator(".cues dt").all_inner_texts() == ["Rash"]
+
+
+def test_a_broken_picture_stops_the_trial_with_a_reason(person, new_class, tmp_path):
+    for cough in "dry", "wet":
+        (tmp_path / f"{cough}.png").write_bytes(b"not a picture")
+    person.join(new_class(FEVER + "media: '{cough}.png'\nphases: {a: {trials: 1}}").url)
+    person.press("Start")
+    person.sees("cannot show a picture or video")

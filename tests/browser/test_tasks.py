@@ -1,0 +1,91 @@
+"""Every built-in task, played through, and the screens on the way."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from browser.driving import PHONE, TASKS, shortened
+from playwright.sync_api import expect
+
+from cuewise import load_task
+from cuewise.task.loader import built_in_names
+
+SOLO = [name for name in built_in_names() if not name.endswith("-team")]
+
+
+@pytest.mark.parametrize("name", SOLO)
+def test_a_built_in_task_is_played_to_the_end(name, person, new_class, tmp_path):
+    path = shortened(name, tmp_path)
+    task, group = load_task(path), new_class(path)
+    person.join(group.url)
+    assert person.page.evaluate("isSecureContext") is False
+    person.play_to_the_end()
+
+    log = group.log()
+    assert log["trial"].to_list() == list(range(1, task.planned + 1))
+    assert log["rt_ms"].null_count() == 0
+    assert not log["hidden"].any()
+    if task.response == "choice":
+        assert set(log["response"]) == {task.options[0]}
+    person.sees(f"right: {log['correct'].sum()} of {task.planned} trials")
+
+
+def test_the_screens_of_a_class(person, new_class, inspect, tmp_path):
+    group = new_class(shortened("platoon-formation", tmp_path))
+    page = person.page
+    page.goto(group.url.split("/join")[0])
+    page.get_by_label("Class code").fill("NOSUCH")
+    person.press("Continue")
+    person.sees("No class has that code.")
+    inspect(person, "class-code")
+    page.get_by_label("Class code").fill(f" {group.code.lower()} ")
+    person.press("Continue")
+    page.get_by_label("Your name").fill("Ana")
+    inspect(person, "join")
+    person.press("Join")
+    person.sees("Your personal code")
+    inspect(person, "personal-code")
+    person.press("Continue")
+    person.sees("You lead a platoon on foot.")
+    inspect(person, "instructions")
+    person.press("Start")
+    person.at_trial(1)
+    inspect(person, "platoon")
+    described = page.locator(".cues img").get_attribute("alt")
+    written = page.locator(".cues dd").all_inner_texts()
+    person.press("Vee")
+    person.button("Next").wait_for()
+    inspect(person, "feedback")
+
+    row = group.log().row(0, named=True)
+    assert described == "Light: {light}. Height: {height}. Vegetation: {vegetation}.".format(**row)
+    assert written == [row["direction"].capitalize(), row["likelihood"].capitalize()]
+    person.sees("You made the right choice." if row["correct"] else "not the right choice.")
+    person.press("Leave")
+    inspect(person, "leave")
+    person.press("Close")
+    person.play_to_the_end()
+    inspect(person, "summary")
+
+
+@pytest.mark.parametrize("name", ["aircraft-id", "soldier-id", "weather"])
+def test_a_trial_fits_a_phone_and_takes_a_touch(name, device, new_class, inspect, tmp_path):
+    group = new_class(shortened(name, tmp_path, ("    text:\n", "")))
+    person = device(viewport=PHONE, has_touch=True, is_mobile=True)
+    person.join(group.url)
+    person.press("Start")
+    person.at_trial(1)
+    person.page.locator(".option").last.tap()
+    for part in ".cues img", ".options", ".feedback":
+        expect(person.page.locator(part)).to_be_in_viewport(ratio=1)
+    assert group.log()["response"].to_list() == [load_task(name).options[-1]]
+    inspect(person, name)
+
+
+def test_the_pictures_are_what_the_script_draws(tmp_path):
+    script = Path(__file__).parents[2] / "tools/artwork"
+    subprocess.run([sys.executable, script, tmp_path], check=True)
+    drawn = {path.relative_to(tmp_path): path.read_text() for path in tmp_path.glob("*/*.svg")}
+    assert drawn == {path: (TASKS / path).read_text() for path in drawn}
+    assert len(set(drawn.values())) == 8 + 3 + 16 + 16 + 16 + 2
