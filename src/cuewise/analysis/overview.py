@@ -14,7 +14,7 @@ def assess(study: Study, progress: Progress = silent) -> Findings:
     for name in ("curves", "learning", "verdicts", "strategies", "scores", "debrief", "contrasts"):
         if find_spec(f"cuewise.analysis.{name}"):
             module = import_module(f"cuewise.analysis.{name}")
-            if module.applies(study):
+            if not hasattr(module, "applies") or module.applies(study):
                 found |= (
                     module.findings(study, found) if name == "contrasts" else module.findings(study)
                 )

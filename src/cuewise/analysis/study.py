@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from cuewise.core.arrays import NONE, Bools, Ints, first_rows, pair_key
+from cuewise.core.arrays import NONE, Bools, Ints, distinct_rows, first_rows, pair_key
 from cuewise.errors import CuewiseError, suggestion
 from cuewise.log.columns import Log, Vocabulary
 from cuewise.log.reader import LogSource, as_log
@@ -98,20 +98,55 @@ class Study:
         columns = [self.codes(cue) for cue in self.log.cues]
         return np.stack(columns).T if columns else np.zeros((self.trials.height, 0), np.int8)
 
-    def condition(self, name: str) -> Condition | None:
-        """Find the task's condition for a value of the log's `condition`; None without a task."""
+    @cached_property
+    def taught(self) -> Bools:
+        """Mark the trials with feedback. A log that does not say had it throughout."""
+        return (self.trials["feedback_given"] != 0).fill_null(True).to_numpy()
+
+    @cached_property
+    def lengths(self) -> Ints:
+        """Each unit's number of trials."""
+        return np.diff(self.starts, append=len(self.unit))
+
+    @cached_property
+    def grades(self) -> tuple[Ints, Ints] | None:
+        """The task's (scenarios, options) grades and each trial's row in them; None without one."""
         if self.task is None:
             return None
-        known = self.task.conditions
-        if len(known) == 1:
-            return next(iter(known.values()))
-        if name not in known:
-            raise CuewiseError(
-                f"{self.task.name}: the task has no condition {name!r}, which the log has; name "
-                f"the factors' columns with --col condition={','.join(self.task.factors)}, or "
-                f"{suggestion(name, known)}"
-            )
-        return known[name]
+        scenarios, row = distinct_rows(np.vstack([self.codes("condition"), self.levels.T]).T)
+        grades = np.zeros((len(scenarios), len(self.options)), np.int8)
+        for code in np.unique(scenarios[:, 0]):
+            condition = condition_of(self.task, self.log.names("condition")[code])
+            here = scenarios[:, 0] == code
+            grades[here] = condition.grades(scenarios[here, 1:])
+        return grades, row
+
+    @property
+    def has_chances(self) -> bool:
+        """Whether the task draws its cues from chances, so that no scenario has a fixed answer."""
+        conditions = self.task.conditions.values() if self.task else ()
+        return any(condition.chances is not None for condition in conditions)
+
+    def sample(self, most: int) -> Ints:
+        """Pick at most so many units, the same ones every time."""
+        return np.sort(np.random.default_rng(0).permutation(len(self.starts))[:most])
+
+    def condition(self, name: str) -> Condition | None:
+        """Find the task's condition for a value of the log's `condition`; None without a task."""
+        return condition_of(self.task, name) if self.task else None
+
+
+def condition_of(task: Task, name: str) -> Condition:
+    """Find the task's condition for a value of the log's `condition`."""
+    if len(task.conditions) == 1:
+        return next(iter(task.conditions.values()))
+    if name not in task.conditions:
+        raise CuewiseError(
+            f"{task.name}: the task has no condition {name!r}, which the log has; name the "
+            f"factors' columns with --col condition={','.join(task.factors)}, or "
+            f"{suggestion(name, task.conditions)}"
+        )
+    return task.conditions[name]
 
 
 def codes(column: pl.Series) -> Ints:

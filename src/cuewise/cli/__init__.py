@@ -18,7 +18,18 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for name in "demo analyze compare diagnose new check simulate power serve export".split():
+for name in [
+    "demo",
+    "analyze",
+    "compare",
+    "diagnose",
+    "new",
+    "check",
+    "simulate",
+    "power",
+    "serve",
+    "export",
+]:
     if find_spec(f"cuewise.cli.{name}"):
         app.command()(getattr(import_module(f"cuewise.cli.{name}"), name))
 

@@ -8,9 +8,7 @@ import typer
 
 from cuewise.progress import Progress
 
-_CONTROL = {
-    code: "\N{REPLACEMENT CHARACTER}" for code in (*range(9), *range(11, 32), *range(127, 160))
-}
+_CONTROL = dict.fromkeys((*range(9), *range(11, 32), *range(127, 160)), "�")
 _PATIENCE = 1.0
 
 

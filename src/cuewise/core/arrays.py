@@ -50,3 +50,12 @@ def tally(group: Ints, groups: int, kind: Ints, kinds: int) -> Ints:
     """Count the rows of each kind in each group, as a (groups, kinds) table."""
     key = group.astype(np.int64) * kinds + kind
     return np.bincount(key, minlength=groups * kinds).reshape(groups, kinds)
+
+
+def places(key: Ints) -> Ints:
+    """Number each row from 0 among the rows with its key."""
+    order = np.argsort(key, kind="stable")
+    counts = np.bincount(key)
+    place = np.empty(len(key), np.int64)
+    place[order] = np.arange(len(key)) - np.repeat(np.cumsum(counts) - counts, counts)
+    return place

@@ -6,7 +6,11 @@ from math import log
 
 import numpy as np
 
-from cuewise.core.arrays import NONE, Bools, Ints, first_rows
+from cuewise.core.arrays import NONE, Bools, Floats, Ints, first_rows
+
+FIRST_CHECKPOINT, CHECKPOINTS = 3, 8
+ADAPTIVE_ALLOWANCE = 0.1
+"""How far the line drops where practice dwells on a person's weakest scenarios."""
 
 
 @dataclass(frozen=True)
@@ -76,3 +80,28 @@ def stop_rows(reading: Ints, unit: Ints, threshold: Ints, all_met: Bools) -> Int
     """
     first = first_rows(unit, len(threshold), (reading >= threshold[unit]) & all_met)
     return np.where(first < len(unit), first, NONE)
+
+
+def last_checkpoint(done: Ints, planned: Ints) -> Ints:
+    """Find the latest checkpoint that each unit has reached, or 0.
+
+    They fall at every eighth of the planned length from three eighths on, and carry on past the
+    planned end for whoever practises longer.
+    """
+    eighths = done * CHECKPOINTS // planned
+    return np.where(eighths >= FIRST_CHECKPOINT, -(-eighths * planned // CHECKPOINTS), 0)
+
+
+def window(planned: Ints) -> Ints:
+    """Give the number of trials that a checkpoint looks back over: a quarter of those planned."""
+    return -(-planned // 4)
+
+
+def line(at: Ints, planned: Ints, chance: float, adaptive: Floats, standard: Standard) -> Floats:
+    """Give the accuracy expected at a trial: from chance at the start to the floor at the end.
+
+    `adaptive` is the share of each unit's window that was picked for being weak.
+    """
+    floor = standard.floor - ADAPTIVE_ALLOWANCE * adaptive
+    expected: Floats = chance + (floor - chance) * np.minimum(at / planned, 1)
+    return expected

@@ -14,10 +14,26 @@ from cuewise.log.sheet import Sheet
 from cuewise.log.text import letters
 from cuewise.log.values import categories, codes_of
 
-_STRETCHES = (
-    "position day session sessionnumber ses task run runnumber phase block blocknumber blocknum "
-    "blocknr blockno round treenodekey display condition"
-).split()
+_STRETCHES = [
+    "position",
+    "day",
+    "session",
+    "sessionnumber",
+    "ses",
+    "task",
+    "run",
+    "runnumber",
+    "phase",
+    "block",
+    "blocknumber",
+    "blocknum",
+    "blocknr",
+    "blockno",
+    "round",
+    "treenodekey",
+    "display",
+    "condition",
+]
 """Columns within whose values trial numbers may start again, the widest first."""
 
 

@@ -9,7 +9,7 @@ import polars as pl
 from cuewise.errors import CuewiseError, listed
 from cuewise.log import design, extras, order, outcomes, tools
 from cuewise.log.columns import ALWAYS, Log, Vocabulary
-from cuewise.log.roles import KNOWN, Columns, Roles, asked, assign, flag, is_own, lacking
+from cuewise.log.roles import KNOWN, Columns, Roles, asked, assign, is_own, lacking
 from cuewise.log.sheet import Sheet, blanked, counted
 from cuewise.log.sheets import Source, Where, read_sheet
 from cuewise.log.text import key, letters

@@ -20,7 +20,7 @@ _ROTE: Ranges = {
     "heed": (0.2, 0.8),
     "forgetting": (0.0001, 0.002),
 }
-_GENERALISING = _ROTE | {"learning_rate": (0.3, 2.0)}
+_GENERALISING = _ROTE | {"learning_rate": (0.3, 2.0), "head_start": (0, 30)}
 LEARNERS: dict[str, Ranges] = {
     "rote": _ROTE,
     "generalising": _GENERALISING,

@@ -10,6 +10,7 @@ import numpy as np
 from cuewise.core.arrays import NONE, Floats, Ints
 from cuewise.core.strategies import predict
 from cuewise.run.deck import Pool
+from cuewise.task.model import BEST
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,8 @@ class Traits:
     forgetting: float = 0.0
     learning_rate: float = 0.0
     """How far feedback moves the weights of the levels, which carry over to other scenarios."""
+    head_start: float = 0.0
+    """The common sense brought to a task with rules, as a number of worked examples."""
     ignored_cue: int = NONE
     habit: float = 0.0
     """How often the first response to a scenario is repeated, whatever the feedback was."""
@@ -47,19 +50,23 @@ class Learner:
     def __init__(self, traits: Traits, pool: Pool, random: Random) -> None:
         self._traits, self._pool, self._random = traits, pool, random
         self._options = len(pool.task.options)
-        self._cues = [cue for cue in range(len(pool.sizes)) if cue != traits.ignored_cue]
-        self._weights = [[[0.0] * self._options for _ in range(pool.sizes[c])] for c in self._cues]
+        sizes = [size for cue, size in enumerate(pool.sizes) if cue != traits.ignored_cue]
+        self._weights = [[[0.0] * self._options for _ in range(size)] for size in sizes]
         # Each of many cues gets less of the credit, or their sum would overshoot.
-        self._step = traits.learning_rate / max(len(self._cues), 1) ** 0.5
+        self._step = traits.learning_rate / max(len(sizes), 1) ** 0.5
         self._remembered: dict[tuple[int, ...], tuple[set[int], float]] = {}
         self._habits: dict[tuple[int, ...], int] = {}
         self._last, self._trials = NONE, 0
         self._latest: tuple[tuple[int, ...], list[float]] = (), []
+        if pool.condition.chances is None and pool.grades:
+            for scenario in random.choices(range(len(pool.grades)), k=int(traits.head_start)):
+                self._shift(self._seen(scenario), {pool.grades[scenario].index(BEST)}, self._step)
 
-    def _seen(self, levels: list[int]) -> tuple[int, ...]:
-        if self._traits.ignored_cue == NONE:
-            return tuple(levels)
-        return tuple(levels[cue] for cue in self._cues)
+    def _seen(self, scenario: int, pool: Pool | None = None) -> tuple[int, ...]:
+        levels = (pool or self._pool).levels[scenario].tolist()
+        if self._traits.ignored_cue != NONE:
+            del levels[self._traits.ignored_cue]
+        return tuple(levels)
 
     def _hunch(self, seen: tuple[int, ...]) -> list[float]:
         if not self._step or not seen:
@@ -74,9 +81,8 @@ class Learner:
         options, until = self._remembered.get(seen, (None, 0))
         return options if self._trials < until else None
 
-    def _odds(self, levels: list[int]) -> list[float]:
-        traits, seen = self._traits, self._seen(levels)
-        hunch = self._hunch(seen)
+    def _odds(self, seen: tuple[int, ...]) -> list[float]:
+        traits, hunch = self._traits, self._hunch(seen)
         if options := self._open(seen):
             hunch = [weight if option in options else 0.0 for option, weight in enumerate(hunch)]
         guessing = traits.error_rate
@@ -92,32 +98,35 @@ class Learner:
 
     def odds(self, scenario: int, training: bool) -> list[float]:
         """Give the probability of each response to one of the pool's scenarios."""
-        return self._odds(self._pool.levels[scenario].tolist())
+        return self._odds(self._seen(scenario))
 
     def all_odds(self, sample: Pool, scenarios: list[int]) -> Floats:
         """Give the same for many scenarios of any pool."""
-        return np.array([self._odds(levels) for levels in sample.levels[scenarios].tolist()])
+        return np.array([self._odds(self._seen(scenario, sample)) for scenario in scenarios])
 
     def responded(self, scenario: int, response: int) -> None:
         """Let a trial pass."""
         self._trials += 1
         if self._traits.habit:
             self._last = response
-            self._habits.setdefault(self._seen(self._pool.levels[scenario].tolist()), response)
+            self._habits.setdefault(self._seen(scenario), response)
+
+    def _shift(self, seen: tuple[int, ...], options: set[int], step: float) -> None:
+        hunch = self._hunch(seen)
+        before, after = sum(hunch), sum(map(hunch.__getitem__, options))
+        rows = list(map(getitem, self._weights, seen))
+        for option, weight in enumerate(hunch):
+            change = step * weight * ((option in options) / after - 1 / before)
+            for row in rows:
+                row[option] += change
+        self._latest = (), []
 
     def learn(self, scenario: int, options: set[int]) -> None:
         """Take in that the answer was one of these options."""
-        traits, seen = self._traits, self._seen(self._pool.levels[scenario].tolist())
+        traits, seen = self._traits, self._seen(scenario)
         heed = 1 if len(options) == 1 else traits.heed
         if self._step:
-            hunch = self._hunch(seen)
-            before, after = sum(hunch), sum(map(hunch.__getitem__, options))
-            rows = list(map(getitem, self._weights, seen))
-            for option, weight in enumerate(hunch):
-                change = heed * self._step * weight * ((option in options) / after - 1 / before)
-                for row in rows:
-                    row[option] += change
-            self._latest = (), []
+            self._shift(seen, options, heed * self._step)
         if self._random.random() < heed * traits.memory:
             lasts = self._random.expovariate(traits.forgetting)
             options = options & (self._open(seen) or options) or options

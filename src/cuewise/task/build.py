@@ -93,13 +93,14 @@ def _standard(keys: Keys | None, mistakes: Mistakes) -> Standard:
 
 
 @cache
-def _english() -> dict[str, str]:
+def default_wording() -> Mapping[str, str]:
+    """Give the English of every word that a participant sees, by key."""
     keys: Any = read_document(WORDING.read_text("utf-8"), WORDING.name, Mistakes())
     return {str(key): str(wording) for key, wording in keys.items()}
 
 
 def _wording(written: Mapping[Word, Word | None], mistakes: Mistakes) -> dict[str, str]:
-    text = dict(_english())
+    text = dict(default_wording())
     keys = list(text)
     for word, wording in written.items():
         if (at := mistakes.position(word, keys, "a key of `text`")) is None or wording is None:

@@ -2,14 +2,12 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from pathlib import PurePosixPath
 from typing import Any
 
 from cuewise.errors import CuewiseError, listed
 from cuewise.log import text
-from cuewise.log.files import File
-from cuewise.log.formats import Loader
-from cuewise.log.sheet import Sheet
+from cuewise.log.files import File, in_memory
+from cuewise.log.sheets import read_sheet
 from cuewise.task.document import MOST_CHARACTERS, Items, Keys, Mistakes, Place, Word, quoted
 from cuewise.task.folder import Folder
 from cuewise.task.schema import CHANCES, CUES, RULES
@@ -26,12 +24,9 @@ def read_table(key: str, name: Word, folder: Folder, mistakes: Mistakes) -> Any:
         mistakes.add(name.place, f"{name} has over {MOST_CHARACTERS:,} bytes; shorten it.")
         return None
     try:
-        rows = list(_rows(File(name, PurePosixPath(name), lambda: data, False), _NEEDED[key]))
+        rows = list(_rows(in_memory(data, str(name)), _NEEDED[key]))
     except CuewiseError as error:
         mistakes.add(name.place, str(error))
-        return None
-    if not rows:
-        mistakes.add(name.place, f"{name} has no rows under its header; fill it in.")
         return None
     if key == "rules":
         return RULES.read(Items(name.place, map(_rule, rows)), name, mistakes)
@@ -42,18 +37,13 @@ def read_table(key: str, name: Word, folder: Folder, mistakes: Mistakes) -> Any:
 
 
 def _rows(file: File, needed: Sequence[str]) -> Iterator[Keys]:
-    loader = Loader(set(_OWN))
-    loader.add(file, "")
-    loader.finish()
-    sheet = Sheet(*loader.pieces[0])
+    sheet = read_sheet(file, header=_OWN)
     own = {sheet.find(column): column for column in _OWN}
     if not all(map(sheet.find, needed)):
         has = listed(map(quoted, sheet.raw.columns))
         raise CuewiseError(f"{file.name} has the columns {has}; it needs {listed(needed)}.")
     columns = [own.get(column, column) for column in sheet.raw.columns]
     for number, cells in enumerate(sheet.table.iter_rows()):
-        if not any(cells) or list(cells) == sheet.raw.columns:
-            continue
         line = sheet.place(number).rpartition(":")[2]
         place = Place(file.name, int(line) if line.isdecimal() else number + 1)
         pairs = zip(columns, cells, strict=True)

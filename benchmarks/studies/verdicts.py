@@ -1,0 +1,75 @@
+"""How often are the verdicts right, on simulated trainees whose true accuracy is known?"""
+
+import sys
+
+import polars as pl
+
+import cuewise
+from cuewise.simulation.cohort import Population
+from cuewise.task.loader import parse_task
+
+KINDS = ["rote", "generalising", "cue-blind", "perseverating", "guessing", "tiring"]
+HEAD = """
+cues: {a: [x, y], b: [x, y], c: [x, y], d: [x, y], e: [x, y]}
+phases: {training: {repeats: 4, feedback: right or wrong}}
+"""
+FIVE_CUES = """
+options: [one, two, three]
+rules:
+  - {when: {a: x, b: x}, best: one}
+  - {when: {c: x, d: x}, best: two}
+  - {when: {e: x}, best: three}
+  - best: one
+"""
+TWO_OPTIONS = """
+options: [one, two]
+rules:
+  - {when: {a: x, b: x}, best: one}
+  - {when: {a: y, c: x}, best: one}
+  - best: two
+"""
+
+
+def tasks():
+    platoon = cuewise.load_task("platoon-formation")
+    adaptive = platoon.source.replace("    repeats: 4", "    pick: weakest\n    repeats: 4")
+    return {
+        "platoon-formation": platoon,
+        "the same, `pick: weakest`": parse_task(adaptive, platoon.files, "adaptive"),
+        "five cues matter": parse_task("title: Five" + HEAD + FIVE_CUES, {}, "five"),
+        "two options": parse_task("title: Two" + HEAD + TWO_OPTIONS, {}, "two"),
+    }
+
+
+def measure(played) -> dict[str, float]:
+    log, truth = played.log.drop("true_accuracy"), played.truth
+    verdicts = cuewise.verdicts(log)
+    half_way = cuewise.verdicts(log.filter(pl.col("trial") <= 64))["verdict"] == "intervene"
+    stops = verdicts.join(
+        played.log, left_on=["participant", "stop_trial"], right_on=["participant", "trial"]
+    )
+    end, blind, named = truth["true_accuracy"], truth["ignored_cue"], verdicts["ignored_cue"]
+    found = named.eq_missing(blind)
+    return {
+        "stops under 0.8": (stops["true_accuracy"] < 0.8).mean(),
+        "stopped, of those who end at 0.9": (verdicts["verdict"] == "stop")
+        .filter(end >= 0.9)
+        .mean(),
+        "intervene: precision": (end < 0.8).filter(half_way).mean(),
+        "intervene: recall": half_way.filter(end < 0.8).mean(),
+        "ignored cue found": found.filter(blind.is_not_null()).mean(),
+        "cues named wrongly": 1 - found.filter(named.is_not_null()).mean(),
+    }
+
+
+def main(people: int = 1800, seed: int = 7) -> None:
+    for name, task in tasks().items():
+        played = Population(task, seed, KINDS).play(range(1, people + 1), trace=True)
+        print(
+            f"{name}: "
+            + "; ".join(f"{what} {share:.1%}" for what, share in measure(played).items())
+        )
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))

@@ -1,0 +1,180 @@
+"""The learning categories, counted by participant, answer, cue level and scenario."""
+
+from typing import Literal
+
+import numpy as np
+import polars as pl
+
+from cuewise.analysis import likeness
+from cuewise.analysis.findings import Findings
+from cuewise.analysis.labels import labels, trials_table
+from cuewise.analysis.study import Study, TaskSource, study
+from cuewise.core.arrays import NONE, Ints, first_rows, pair_key, tally
+from cuewise.core.cla import CATEGORIES, COUNTS, upper_group
+from cuewise.errors import CuewiseError, UsageError, suggestion
+from cuewise.log.reader import LogSource
+from cuewise.task.model import ACCEPTABLE
+
+EFFECTIVE = pl.col(COUNTS[0]) + pl.col(COUNTS[1])
+INEFFECTIVE = pl.col(COUNTS[2]) + pl.col(COUNTS[3])
+EFFECTIVE_SHARE = (EFFECTIVE / (EFFECTIVE + INEFFECTIVE)).fill_nan(None).alias("effective_share")
+
+
+def learning(
+    log: LogSource,
+    task: TaskSource = None,
+    *,
+    by: Literal["participant", "answer", "cue", "scenario", "trial"] = "participant",
+) -> pl.DataFrame:
+    """Count how people use feedback: Nesbitt and Kennedy's Consequential Learning Assessment.
+
+    Every table has `trials`, the four categories, `no_response` and `unlabelled`, for each
+    participant, or each participant and `answer`, or each participant, `cue` and `level`, or
+    each `scenario`. By participant it also has `proficiency` (effective over ineffective trials),
+    `effective_share`, `group` and, with a task, `acceptable`. By trial it has each one's `category`.
+
+    >>> log = pl.DataFrame({"scenario": 1, "response": list("BCBABA"), "answer": "A"})
+    >>> learning(log).select(*COUNTS, "proficiency").row(0)
+    (2, 2, 1, 1, 2.0)
+    """
+    if by not in (*_TABLES, "trial"):
+        raise UsageError(f"by={by!r} is not known; {suggestion(str(by), [*_TABLES, 'trial'])}")
+    trials = study(log, task)
+    labelled = labels(trials)
+    if labelled.category is None:
+        raise CuewiseError(labelled.note)
+    if by == "trial":
+        return trials_table(trials).cast({pl.selectors.enum(): pl.String})
+    return _TABLES[by](trials, labelled.category)
+
+
+def findings(study: Study) -> Findings:
+    """Make every learning table that the log allows."""
+    labelled = labels(study)
+    found = Findings({"trials": trials_table(study)}, notes=[labelled.note] * bool(labelled.note))
+    if labelled.category is None:
+        return found
+    found.tables["learning"] = _by_participant(study, labelled.category)
+    for by in ("answer", "scenario", *["cue"] * bool(study.log.cues)):
+        found.tables[f"learning_by_{by}"] = _TABLES[by](study, labelled.category)
+    if study.log.cues:
+        differences = _level_differences(study, found.tables["learning_by_cue"])
+        found.tables["level_differences"] = differences
+        found.tables["cue_differences"] = _cue_differences(study, differences)
+    return found | likeness.findings(study)
+
+
+def _counted(group: Ints, groups: int, category: Ints) -> pl.DataFrame:
+    counts = tally(group, groups, category, len(CATEGORIES))
+    return pl.DataFrame(
+        {"trials": counts.sum(axis=1), **dict(zip(CATEGORIES, counts.T, strict=True))}
+    )
+
+
+def _by_participant(study: Study, category: Ints) -> pl.DataFrame:
+    table = study.units.hstack(_counted(study.unit, len(study.starts), category)).with_columns(
+        (EFFECTIVE / INEFFECTIVE).fill_nan(None).alias("proficiency"), EFFECTIVE_SHARE
+    )
+    # Proficiency has no upper bound, so one flawless person would make a group alone.
+    share = table["effective_share"].to_numpy()
+    known = ~np.isnan(share)
+    group = pl.Series("group", dtype=pl.String).clear(table.height)
+    group = group.scatter(
+        np.flatnonzero(known), np.where(upper_group(share[known]), "higher", "lower")
+    )
+    return table.with_columns(group, acceptable=_acceptable(study))
+
+
+def _acceptable(study: Study) -> pl.Series:
+    if study.grades is None:
+        return pl.Series(dtype=pl.Int64).clear(len(study.starts))
+    (grades, row), response = study.grades, study.codes("response")
+    chosen = (response != NONE) & (grades[row, response] == ACCEPTABLE)
+    return pl.Series(np.bincount(study.unit[chosen], minlength=len(study.starts)))
+
+
+def _split(study: Study, category: Ints, owner: Ints, column: str) -> tuple[Ints, pl.DataFrame]:
+    """Count by an owner and a column's values, all of which each owner gets where they are few."""
+    names = pl.Series(column, [*study.log.names(column), None], pl.String)
+    value = study.codes(column) % len(names)
+    owners = int(owner.max()) + 1
+    if len(names) <= 16:
+        key, cells = owner * len(names) + value, np.arange(owners * len(names))
+        cell_owner, cell_value = np.divmod(cells, len(names))
+        counts = _counted(key, len(cells), category)
+        used = np.bincount(cell_value, counts["trials"].to_numpy()) > 0
+        kept = np.flatnonzero(used[cell_value])
+        return cell_owner[kept], counts[kept].insert_column(0, names.gather(cell_value[kept]))
+    key, size = pair_key(owner, value)
+    first = first_rows(key, size)
+    kept = np.flatnonzero(first < len(key))
+    counts = _counted(key, size, category)[kept]
+    return owner[first[kept]], counts.insert_column(0, names.gather(value[first[kept]]))
+
+
+def _by_answer(study: Study, category: Ints) -> pl.DataFrame:
+    unit, counts = _split(study, category, study.unit, "answer")
+    return study.units[unit].hstack(counts)
+
+
+def _by_cue(study: Study, category: Ints) -> pl.DataFrame:
+    if not study.log.cues:
+        raise CuewiseError(
+            "the log has no cues to count by; name them with columns={'cues': [...]}."
+        )
+    units, tables = [], []
+    for cue in study.log.cues:
+        unit, counts = _split(study, category, study.unit, cue)
+        counts.columns = ["level", *counts.columns[1:]]
+        units.append(unit)
+        tables.append(counts.select(pl.lit(cue).alias("cue"), pl.all()))
+    unit = np.concatenate(units)
+    order = np.argsort(unit, kind="stable")
+    return study.units[unit[order]].hstack(pl.concat(tables)[order]).drop_nulls("level")
+
+
+def _by_scenario(study: Study, category: Ints) -> pl.DataFrame:
+    condition = study.codes("condition").astype(np.int64)
+    code, counts = _split(study, category, condition, "scenario")
+    if "condition" in study.units.columns:
+        counts.insert_column(0, pl.Series("condition", study.log.names("condition")).gather(code))
+    return counts.filter(pl.col("trials") > 0).with_columns(EFFECTIVE_SHARE)
+
+
+_TABLES = {
+    "participant": _by_participant,
+    "answer": _by_answer,
+    "cue": _by_cue,
+    "scenario": _by_scenario,
+}
+
+
+def _level_differences(study: Study, by_cue: pl.DataFrame) -> pl.DataFrame:
+    """The paper's Figure 4b: each cue's first level less each later one."""
+    keys = [*study.units.columns, "cue"]
+    table = by_cue.with_columns(EFFECTIVE_SHARE)
+    new_cue = table.select(pl.any_horizontal(pl.col(keys).ne_missing(pl.col(keys).shift())))
+    starts = new_cue.to_series().to_numpy()
+    first = table[np.flatnonzero(starts)[np.cumsum(starts)[~starts] - 1]]
+    later = table.filter(~starts)
+    measures = [*COUNTS, "effective_share"]
+    named = later.select(*keys, level=first["level"], other_level="level")
+    return named.hstack(first.select(measures) - later.select(measures))
+
+
+def _cue_differences(study: Study, differences: pl.DataFrame) -> pl.DataFrame:
+    """The class's mean difference in effective share, with its 95% t interval over people."""
+    from scipy.special import stdtrit
+
+    share = pl.col("effective_share")
+    keys = [*["condition"] * ("condition" in study.units.columns), "cue", "level", "other_level"]
+    table = differences.group_by(keys, maintain_order=True).agg(
+        participants=share.count(),
+        difference=share.mean(),
+        margin=share.std() / share.count().sqrt(),
+    )
+    t = pl.Series(stdtrit(table["participants"].cast(pl.Float64).to_numpy() - 1, 0.975))
+    return table.with_columns(
+        low=pl.col("difference") - pl.col("margin") * t,
+        high=pl.col("difference") + pl.col("margin") * t,
+    ).drop("margin")

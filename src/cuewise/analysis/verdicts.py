@@ -1,0 +1,245 @@
+"""Who can stop, who should continue and who needs help, and with what."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from cuewise.analysis.findings import Findings
+from cuewise.analysis.labels import labels
+from cuewise.analysis.reasons import reason
+from cuewise.analysis.study import Settings, Study, TaskSource, condition_of, study
+from cuewise.core import cla
+from cuewise.core import verdicts as rule
+from cuewise.core.arrays import NONE, Bools, Ints, distinct_rows, first_rows, pair_key, tally
+from cuewise.core.twins import ignored_cues
+from cuewise.errors import CuewiseError, UsageError
+from cuewise.log.reader import LogSource
+from cuewise.task.model import BEST
+
+VERDICTS = ("intervene", "continue", "stop")
+"""From the most need of an instructor to the least."""
+MOST_PLANNED = 10**9
+
+
+def verdicts(
+    log: LogSource, task: TaskSource = None, *, planned: int | None = None
+) -> pl.DataFrame:
+    """Say who can stop, who should continue and who needs help, on a finished log or a live one.
+
+    `planned` is the number of trials with feedback planned for one person in one condition.
+    Returns `verdict`, `stop_trial`, `ignored_cue` and `reason`, and the figures behind them:
+    `trials`, `planned`, `accuracy` (over the last quarter of the planned length), `meter`,
+    `threshold`, and the last `checkpoint` with its `checkpoint_accuracy` and `line`.
+
+    >>> log = pl.DataFrame({"scenario": [1, 2] * 20, "response": ["a", "b"] * 20, "correct": 1})
+    >>> verdicts(log, planned=128).select("verdict", "stop_trial").row(0)
+    ('stop', 35)
+    """
+    trials = study(log, task, Settings(planned=planned))
+    if not applies(trials):
+        raise CuewiseError(labels(trials).note)
+    return findings(trials).tables["verdicts"]
+
+
+def applies(study: Study) -> bool:
+    """Verdicts need one right option a scenario: a fixed answer, or the one Bayes' rule favours."""
+    return study.has_chances or labels(study).category is not None
+
+
+def by_need(verdicts: pl.DataFrame) -> Ints:
+    """Order the rows of a table of verdicts, from whoever needs an instructor most."""
+    need = pl.col("verdict").cast(pl.Enum(VERDICTS))
+    order = pl.arg_sort_by(need, "accuracy", nulls_last=True, maintain_order=True)
+    return verdicts.select(order).to_series().to_numpy().astype(np.int64)
+
+
+@dataclass(frozen=True)
+class _Practice:
+    """The trials that verdicts rest on: those with feedback, or all of a log that has none."""
+
+    rows: Ints
+    unit: Ints
+    starts: Ints
+    done: Ints
+    right: Bools
+
+    def share(self, marks: Bools, end: Ints, width: Ints) -> np.ndarray:
+        """Give each unit's share of marked trials among the `width` that end with its `end`-th."""
+        total = np.concatenate([[0], np.cumsum(marks)])
+        begin = np.maximum(end - width, 0)
+        with np.errstate(invalid="ignore"):
+            share: np.ndarray = (total[self.starts + end] - total[self.starts + begin]) / (
+                end - begin
+            )
+        return share
+
+
+def _practice(study: Study) -> _Practice:
+    rows = np.flatnonzero(study.taught if study.taught.any() else ~study.taught)
+    right = study.flags("correct")
+    if study.has_chances and study.grades is not None:
+        (grades, row), response = study.grades, study.codes("response")
+        right = (response != NONE) & (grades[row, response] == BEST)
+    else:
+        rows = rows[study.trials["correct"].is_not_null().to_numpy()[rows]]
+    done = np.bincount(study.unit[rows], minlength=len(study.starts))
+    return _Practice(rows, study.unit[rows], np.cumsum(done) - done, done, right[rows])
+
+
+def findings(study: Study) -> Findings:
+    """Make the table of verdicts."""
+    practice = _practice(study)
+    standard = study.task.verdict if study.task else rule.Standard()
+    planned, assumed = _planned(study, practice)
+    lengths, length = np.unique(planned, return_inverse=True)
+    threshold = np.array([rule.stop_threshold(int(n), standard) for n in lengths])[length]
+    reading = rule.meter(practice.right, practice.unit, standard)
+    unmet, all_met = _coverage(study, practice)
+    stop = rule.stop_rows(reading, practice.unit, threshold, all_met)
+
+    at, width = rule.last_checkpoint(practice.done, planned), rule.window(planned)
+    then = practice.share(practice.right, at, width)
+    adaptive = practice.share(_picked_as_weak(study)[practice.rows], at, width)
+    line = rule.line(at, planned, _chance(study), adaptive, standard)
+    # Accuracy that is exactly on the line must not fall under it by rounding.
+    verdict = np.where(stop != NONE, 2, np.where(then < line - 1e-9, 0, 1))
+
+    trial = np.append(study.trials["trial"].to_numpy()[practice.rows], 0)
+    cue = _ignored(study, practice, (planned // 2 if assumed else planned) // 4)
+    table = study.units.with_columns(
+        verdict=pl.Series(VERDICTS).gather(verdict),
+        stop_trial=pl.when(pl.Series(stop != NONE)).then(pl.Series(trial[stop], dtype=pl.Int64)),
+        ignored_cue=pl.Series([None, *study.log.cues], dtype=pl.String).gather(cue - NONE),
+        reason=pl.lit(""),
+        trials=practice.done,
+        planned=planned,
+        accuracy=practice.share(practice.right, practice.done, width),
+        meter=np.where(
+            practice.done > 0, np.append(reading, 0)[practice.starts + practice.done - 1], 0
+        ),
+        threshold=threshold,
+        checkpoint=pl.when(pl.Series(at > 0)).then(pl.Series(at)),
+        checkpoint_accuracy=then,
+        line=line,
+    ).fill_nan(None)
+    evidence = table.with_columns(
+        window=width, unmet=unmet, error=_usual_error(study, practice, width)
+    )
+    reasons = [reason(row, assumed, study.has_chances) for row in evidence.iter_rows(named=True)]
+    return Findings(
+        {"verdicts": table.with_columns(reason=pl.Series(reasons))}, notes=[assumed] * bool(assumed)
+    )
+
+
+def _planned(study: Study, practice: _Practice) -> tuple[Ints, str]:
+    """Find each unit's planned length; where it has to be assumed, also the note that says so."""
+    units, given = len(study.starts), study.settings.planned
+    if given is not None:
+        if not 1 <= given <= MOST_PLANNED:
+            raise UsageError(
+                f"--planned {given}: give a number of trials from 1 to {MOST_PLANNED:,}."
+            )
+        return np.full(units, given), ""
+    if study.task is not None:
+        lengths = np.ones(len(study.log.names("condition")), np.int64)
+        code = study.codes("condition")[study.starts]
+        for each in np.unique(code):
+            phases = condition_of(study.task, study.log.names("condition")[each]).phases
+            taught = sum(phase.trials for phase in phases if phase.feedback != "none")
+            lengths[each] = taught or sum(phase.trials for phase in phases)
+        return lengths[code], ""
+    whole_run = study.trials["planned"].gather(study.starts)
+    whole_run = whole_run.fill_null(strategy="max")
+    if not whole_run.has_nulls():
+        # The column counts the whole run: every condition, and the trials without feedback.
+        conditions = int(np.bincount(study.codes("participant")[study.starts]).max())
+        untaught = int((study.lengths - practice.done).max())
+        return np.maximum(whole_run.to_numpy().astype(np.int64) // conditions - untaught, 1), ""
+    longest = max(int(practice.done.max()), 1)
+    return np.full(units, 2 * longest), (
+        f"The log does not say how many trials were planned, so it may be unfinished: verdicts "
+        f"allow for {2 * longest:,}, twice the longest run. If it is finished, add --planned {longest}."
+    )
+
+
+def _coverage(study: Study, practice: _Practice) -> tuple[Ints, Bools]:
+    """Count the scenarios that each unit has yet to meet, and mark the rows with none left."""
+    units, rows = len(study.starts), len(practice.rows)
+    if study.has_chances:
+        return np.zeros(units, np.int64), np.ones(rows, bool)
+    scenario = study.codes("scenario") - NONE if study.grades is None else study.grades[1]
+    first = first_rows(*pair_key(practice.unit, scenario[practice.rows]))
+    first = first[first < rows]
+    met = np.bincount(practice.unit[first], minlength=units)
+    wanted = met
+    if study.task is not None:
+        wanted = np.full(
+            units,
+            min(np.prod([float(len(each)) for each in study.task.cues.values()]), 2**62),
+            np.int64,
+        )
+    last_new = np.zeros(units, np.int64)
+    np.maximum.at(last_new, practice.unit[first], first)
+    last_new[met < wanted] = rows
+    return wanted - met, np.arange(rows) >= last_new[practice.unit]
+
+
+def _picked_as_weak(study: Study) -> Bools:
+    if "pick" not in study.trials.columns:
+        return np.zeros(len(study.unit), bool)
+    return study.trials["pick"].cast(pl.String).eq_missing("weakest").to_numpy()
+
+
+def _chance(study: Study) -> float:
+    """The accuracy of guessing. Without a task, a key pressed by a rare slip is not an option."""
+    if study.task is not None:
+        return 1 / len(study.options)
+    options = len(study.options) + 1
+    given = np.bincount(study.codes("response") - NONE, minlength=options)[1:]
+    answers = np.bincount(study.codes("answer") - NONE, minlength=options)[1:]
+    return 1 / max(np.count_nonzero((answers > 0) | (given > given.sum() / 100)), 2)
+
+
+def _usual_error(study: Study, practice: _Practice, width: Ints) -> pl.Series:
+    """Name the category that holds most of each unit's recent errors, if one does."""
+    category = labels(study).category
+    if category is None:
+        category = np.where(study.codes("response") == NONE, cla.MISSED, cla.UNLABELLED)
+    recent = (
+        np.arange(len(practice.rows)) >= (practice.starts + practice.done - width)[practice.unit]
+    )
+    wrong = recent & ~practice.right
+    counts = tally(
+        practice.unit[wrong], len(width), category[practice.rows[wrong]], len(cla.CATEGORIES)
+    )
+    usual = np.where(
+        2 * counts.max(axis=1) > counts.sum(axis=1), counts.argmax(axis=1), cla.UNLABELLED
+    )
+    return pl.Series(cla.CATEGORIES).gather(usual)
+
+
+def _ignored(study: Study, practice: _Practice, warm_up: Ints) -> Ints:
+    """Find each unit's ignored cue, from its trials after the warm-up."""
+    units = len(study.starts)
+    if not study.log.cues:
+        return np.full(units, NONE)
+    answer, response = study.codes("answer"), study.codes("response")
+    if study.grades is not None:
+        grades, row = study.grades
+        alone = (grades == BEST).sum(axis=1) == 1
+        answer = np.where(alone, grades.argmax(axis=1), NONE).astype(response.dtype)[row]
+    # People share an answer key with their condition, unless the log shows that they do not.
+    for group in (study.codes("condition"), study.unit):
+        scenarios, scenario = distinct_rows(np.vstack([group, study.levels.T]).T)
+        key, several = cla.settle(scenario, len(scenarios), answer)
+        if not several.any():
+            break
+    known = (key != NONE) & ~several
+    late = np.arange(len(practice.rows)) >= (practice.starts + warm_up)[practice.unit]
+    rows = practice.rows[late]
+    rows = rows[known[scenario[rows]] & (response[rows] != NONE)]
+    if not len(rows):
+        return np.full(units, NONE)
+    trials = study.unit[rows], (np.cumsum(known) - 1)[scenario[rows]], response[rows]
+    return ignored_cues(scenarios[known, 1:], scenarios[known, 0], key[known], trials, units)

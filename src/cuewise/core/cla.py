@@ -1,0 +1,75 @@
+"""Consequential Learning Assessment (Nesbitt and Kennedy): what each trial says of learning."""
+
+import numpy as np
+
+from cuewise.core.arrays import NONE, Bools, Floats, Ints, pair_key
+
+COUNTS = (
+    "effective_exploitation",
+    "effective_exploration",
+    "ineffective_exploitation",
+    "ineffective_exploration",
+)
+CATEGORIES = (*COUNTS, "no_response", "unlabelled")
+RIGHT, NEW_ERROR, FORGOT, REPEATED_ERROR, MISSED, UNLABELLED = range(len(CATEGORIES))
+
+
+def categorize(key: Ints, size: int, response: Ints, correct: Bools, told: Ints) -> Ints:
+    """Give each trial its place in CATEGORIES.
+
+    `key` numbers the pairs of unit and scenario, under `size`, and rows are in trial order.
+    `told` is the row after which a trial's feedback was given, or the number of rows if never.
+
+    A right response to a new scenario is exploitation. The paper's prose calls it exploration,
+    but its Tables 1 and 2 do not.
+    """
+    answered = response != NONE
+    wrong = np.flatnonzero(answered & ~correct)
+    right = np.flatnonzero(answered & correct)
+    knew_answer = _earliest(key[right], size, told[right])[key[wrong]] < wrong
+    attempt, attempts = pair_key(key[wrong], response[wrong])
+    knew_error = _earliest(attempt, attempts, told[wrong])[attempt] < wrong
+    category = np.where(answered, np.int8(RIGHT), np.int8(MISSED))
+    category[wrong] = np.select([knew_answer, knew_error], [FORGOT, REPEATED_ERROR], NEW_ERROR)
+    return category
+
+
+def _earliest(key: Ints, size: int, told: Ints) -> Ints:
+    earliest = np.full(size, np.iinfo(np.int64).max)
+    np.minimum.at(earliest, key, told)
+    return earliest
+
+
+def settle(key: Ints, size: int, answer: Ints) -> tuple[Ints, Bools]:
+    """Find an answer for each key among rows that may have NONE, and the keys that have several."""
+    known = answer != NONE
+    key, answer = (key, answer) if known.all() else (key[known], answer[known])
+    settled = np.full(size, NONE, answer.dtype)
+    settled[key] = answer
+    several = np.zeros(size, bool)
+    several[key[settled[key] != answer]] = True
+    return settled, several
+
+
+def contradicted(key: Ints, size: int, response: Ints, correct: Bools, answer: Ints) -> Bools:
+    """Mark the keys with no one answer: two options were right, or one was right and wrong."""
+    settled, several = settle(key, size, np.where(correct, response, answer))
+    wrong = np.flatnonzero((response != NONE) & ~correct)
+    several[key[wrong[settled[key[wrong]] == response[wrong]]]] = True
+    return several
+
+
+def upper_group(values: Floats) -> Bools:
+    """Split values in two with the least variance within the groups; mark the upper group.
+
+    The paper names no algorithm. In one dimension the best two-means split is found exactly by
+    trying every cut. Values that are all equal are all upper.
+    """
+    distinct, counts = np.unique(values, return_counts=True)
+    if len(distinct) < 2:
+        return np.ones(len(values), bool)
+    below = np.cumsum(counts)[:-1]
+    centred = np.cumsum((distinct - values.mean()) * counts)[:-1]
+    between = centred**2 / (below * (len(values) - below))
+    upper: Bools = values > distinct[between.argmax()]
+    return upper

@@ -1,0 +1,160 @@
+import csv
+import hashlib
+import json
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+import pytest
+
+import cuewise
+from cuewise.cli.demo import LOG
+
+TABLES = [
+    "trials",
+    "learning",
+    "learning_by_answer",
+    "learning_by_cue",
+    "learning_by_scenario",
+    "verdicts",
+]
+
+
+def table(name):
+    return pl.read_csv(f"out/{name}.csv", schema_overrides={"participant": pl.String})
+
+
+def test_the_demo_writes_a_whole_report_and_says_that_its_log_is_rebuilt(command):
+    done = command("demo", "--out", "out")
+    page = Path("out/report.html").read_text(encoding="utf-8")
+    assert done.status == 0
+    assert "rebuilt" in done.out
+    assert "rebuilt" in page
+    assert [table(name).height for name in TABLES] == [3840, 30, 90, 300, 32, 30]
+    assert (
+        page.index("Who needs you now?") < page.index("use feedback?") < page.index("Each person")
+    )
+    assert not re.search(r"<script|<link|(src|href)=\"(?!#|data:)", page)
+    ids = re.findall(r' id="([^"]+)"', page)
+    assert len(ids) == len(set(ids))
+    record = json.loads(Path("out/record.json").read_text(encoding="utf-8"))
+    assert list(record["inputs"].values()) == [hashlib.sha256(LOG.read_bytes()).hexdigest()]
+    assert sorted([*record["files"], "record.json"]) == sorted(
+        path.name for path in Path("out").iterdir()
+    )
+
+
+def test_blocks_hold_accuracy_and_the_geometric_mean_time():
+    log = pl.DataFrame(
+        {
+            "scenario": 1,
+            "response": list("bbbaa" + "aaaa") + [None],
+            "answer": "a",
+            "rt_ms": [100, 400, 100, 400, 200] + [300] * 5,
+        }
+    )
+    blocks = cuewise.analyze(log).tables["blocks"].select("block", "trials", "accuracy", "rt_ms")
+    assert blocks.to_numpy() == pytest.approx(np.array([[1, 5, 0.4, 200], [2, 5, 0.8, 300]]))
+
+
+def test_names_stay_text(command):
+    names = ["=1+1", "<script>alert(1)</script>", "$x^$", "007"]
+    rows = [
+        [name, scenario, "<b>" + "$a$b"[scenario], "@a", "@a"]
+        for name in names
+        for scenario in [0, 1] * 6
+    ]
+    with Path("log.csv").open("w", newline="") as file:
+        csv.writer(file).writerows(
+            [["participant", "scenario", "<i>cue", "response", "answer"], *rows]
+        )
+    assert command("analyze", "log.csv", "--out", "out").status == 0
+    page = Path("out/report.html").read_text(encoding="utf-8")
+    assert not re.search("<script|<i>cue|<b>[$a]", page)
+    assert "&lt;script&gt;" in page
+    assert set(table("learning")["participant"]) == {"'=1+1", *names[1:]}
+
+
+def test_contradictory_feedback_leaves_trials_and_curves_and_no_outdated_table(command):
+    command("demo", "--out", "out")
+    Path("out/mine.csv").write_text("kept")
+    pl.DataFrame(
+        {"scenario": [1, 2] * 10, "response": "a", "correct": [1] * 10 + [0] * 10}
+    ).write_csv("log.csv")
+    done = command("analyze", "log.csv", "--out", "out")
+    assert done.status == 0
+    assert "contradicts itself" in done.out
+    assert table("trials")["category"].null_count() == 20
+    assert {path.stem for path in Path("out").glob("*.csv")} == {"trials", "blocks", "mine"}
+    assert "Accuracy by block" in Path("out/report.html").read_text(encoding="utf-8")
+
+
+def test_the_input_is_never_overwritten(command):
+    Path("trials.csv").write_bytes(LOG.read_bytes())
+    done = command("analyze", "trials.csv", "--out", ".")
+    assert done.status != 0
+    assert "trials.csv" in done.err
+    assert Path("trials.csv").read_bytes() == LOG.read_bytes()
+    assert [path.name for path in Path().iterdir()] == ["trials.csv"]
+
+
+def test_a_large_class_gets_cards_for_the_neediest_and_tables_for_everyone():
+    right = np.random.default_rng(0).random((1000, 40)) < np.linspace(0.3, 1, 1000)[:, None]
+    person, trial = np.indices(right.shape).reshape(2, -1)
+    log = pl.DataFrame(
+        {
+            "participant": person,
+            "scenario": trial % 8,
+            "response": np.where(right.ravel(), "a", "b"),
+            "answer": "a",
+        }
+    )
+    report = cuewise.analyze(log, planned=40)
+    assert (report.tables["verdicts"].height, report.tables["clusters"].height) == (1000, 300)
+    assert report.html.count("<article") == report.html.count('class="intervene">\n') == 100
+    assert report._repr_html_().startswith("<iframe")
+
+
+def test_help_imports_no_heavy_library():
+    code = "import sys, cuewise.cli; print({'polars', 'numpy', 'pydantic'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+COLLINS = "participant=subno trial=block,time scenario=block,stimseq response=choice correct=cor"
+ARON = "participant=participant_id trial=run,TrialNum scenario=StimulusNum response=Response correct=Correct"
+ARON_ROWS = ["--missing", "-", "--where", "StimulusNum!=0", "--where", "StimulusNum!="]
+
+
+# People, trials, right and missed, as counted from the raw rows.
+@pytest.mark.parametrize(
+    ("name", "roles", "flags", "counts", "labelled"),
+    [
+        ("rlwm_collins2012", COLLINS, ["--missing", "-1"], (79, 53_573, 42_420, 484), True),
+        (
+            "rlwm_collins2012",
+            COLLINS.replace("block,stimseq", "stimseq"),
+            ["--missing", "-1"],
+            (79, 53_573, 42_420, 484),
+            False,
+        ),
+        ("aron2006_deterministic", ARON, ARON_ROWS, (17, 1700, 1111, 80), True),
+        ("aron2006_probabilistic", ARON, ARON_ROWS, (17, 1700, 1092, 103), False),
+    ],
+)
+def test_real_logs(command, reference, name, roles, flags, counts, labelled):
+    columns = [part for role in roles.split() for part in ("--col", role)]
+    done = command(
+        "analyze", reference / "learning" / f"{name}.csv", *columns, *flags, "--out", "out"
+    )
+    assert done.status == 0, done.err
+    trials = table("trials")
+    assert (
+        trials["participant"].n_unique(),
+        trials.height,
+        trials["correct"].sum(),
+        trials["response"].null_count(),
+    ) == counts
+    assert Path("out/verdicts.csv").exists() == labelled
