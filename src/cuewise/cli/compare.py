@@ -39,7 +39,7 @@ def compare(
     out: Annotated[Path | None, Option(help="Save the results here.", metavar="FILE")] = None,
 ) -> None:
     """Test whether conditions differ, with effect sizes."""
-    from cuewise.analysis.compare import comparison
+    from cuewise.analysis.comparison.request import comparison
     from cuewise.log.sheets import read_sheet
     from cuewise.log.writer import staged, write_table
     from cuewise.report.contrasts import worded

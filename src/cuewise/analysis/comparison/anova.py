@@ -11,7 +11,7 @@ from math import nan, prod
 import numpy as np
 from scipy import special
 
-from cuewise.analysis.effects import Result, eta_squared
+from cuewise.analysis.comparison.effects import Result, eta_squared
 from cuewise.core.arrays import Floats, Ints, distinct_rows
 
 Term = tuple[int, ...]

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from cuewise.analysis.anova import anova
-from cuewise.analysis.categories import independent, repeated
-from cuewise.analysis.design import Design
-from cuewise.analysis.differences import apart, from_zero, ranked, settled
-from cuewise.analysis.effects import Result
+from cuewise.analysis.comparison.anova import anova
+from cuewise.analysis.comparison.categories import independent, repeated
+from cuewise.analysis.comparison.design import Design
+from cuewise.analysis.comparison.differences import apart, from_zero, ranked, settled
+from cuewise.analysis.comparison.effects import Result
 
 Row = tuple[str, int, Result]
 """An effect's name, its number of units and one test of it."""

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
-from cuewise.analysis.battery import Row
-from cuewise.analysis.categories import carried_over, regressed
-from cuewise.analysis.design import Coded, arrange
-from cuewise.analysis.differences import from_zero, settled
+from cuewise.analysis.comparison.battery import Row
+from cuewise.analysis.comparison.categories import carried_over, regressed
+from cuewise.analysis.comparison.design import Coded, arrange
+from cuewise.analysis.comparison.differences import from_zero, settled
 from cuewise.analysis.study import TaskSource, as_task
 from cuewise.core.arrays import Floats
 from cuewise.core.strategies import known_names

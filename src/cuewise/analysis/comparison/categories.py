@@ -6,8 +6,8 @@ from math import nan
 import numpy as np
 from scipy import stats
 
-from cuewise.analysis.arrangements import retabulations
-from cuewise.analysis.effects import Result, Size, share_of_most
+from cuewise.analysis.comparison.arrangements import retabulations
+from cuewise.analysis.comparison.effects import Result, Size, share_of_most
 from cuewise.core.arrays import Bools, Ints, tally
 
 _SMALL = 5

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from cuewise.analysis.battery import tests
-from cuewise.analysis.design import Design, arrange
-from cuewise.analysis.effects import tidy
+from cuewise.analysis.comparison.battery import tests
+from cuewise.analysis.comparison.design import Design, arrange
+from cuewise.analysis.comparison.effects import tidy
 from cuewise.analysis.findings import Findings
-from cuewise.analysis.questions import against_standard, carry_overs, standards
+from cuewise.analysis.comparison.questions import against_standard, carry_overs, standards
 from cuewise.analysis.study import TaskSource
 from cuewise.errors import CuewiseError, UsageError, listed
 from cuewise.log.sheets import Sheet, read_sheet

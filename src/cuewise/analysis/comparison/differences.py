@@ -7,9 +7,9 @@ from math import nan, sqrt
 import numpy as np
 from scipy import stats
 
-from cuewise.analysis.anova import anova
-from cuewise.analysis.arrangements import regroupings, rerankings, sign_flips
-from cuewise.analysis.effects import Result, Size, cohens_d, share_of_most
+from cuewise.analysis.comparison.anova import anova
+from cuewise.analysis.comparison.arrangements import regroupings, rerankings, sign_flips
+from cuewise.analysis.comparison.effects import Result, Size, cohens_d, share_of_most
 from cuewise.core.arrays import Floats
 
 

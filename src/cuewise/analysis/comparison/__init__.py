@@ -1,0 +1,1 @@
+"""Tests of differences between conditions, each with an effect size and its interval."""
