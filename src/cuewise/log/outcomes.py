@@ -60,6 +60,9 @@ def choices(
 def marks(sheet: Sheet, column: str, response: pl.Series) -> pl.Series:
     """Read whether each response was correct. Nothing needs to be readable for a missed trial."""
     advice = "; if the response on this row means that none was given, name it with --missing"
+    if (negative := keys(sheet.distinct(column).texts) == "-1").any():
+        cells = sheet.text(column)
+        sheet = sheet.having(blanked(cells, negative.gather(sheet.distinct(column).codes)))
     return values.flags(sheet, column, response.is_not_null(), advice).alias("correct")
 
 
@@ -89,7 +92,9 @@ def graded(
     same = (table["response"] == table["answer"]).cast(pl.Int8).alias("correct")
     doubt = ""
     if "correct" not in table.columns:
-        if "response" in single and same.count() >= 8 and not _overlap(table):
+        kinds = [table[role].drop_nulls().n_unique() for role in ("response", "answer")]
+        named_apart = min(kinds) > 1 and same.count() >= 10 * sum(kinds) and not _overlap(table)
+        if "response" in single and named_apart:
             raise CuewiseError(
                 f"{sheet.name}: no response in {single['response']} ({samples(sheet, single['response'])}) is "
                 f"ever an answer in {single['answer']} ({samples(sheet, single['answer'])}); use the same "
