@@ -80,7 +80,7 @@ def differences(
     Each study draws its people from those simulated. Whatever difference the two levels had among
     them is taken out, and the stated one put in, varying from person to person by the spread.
     """
-    from cuewise.analysis.differences import p_of_difference
+    from cuewise.analysis.comparison.differences import p_of_difference
 
     shift = sought.size if sought.measure == "accuracy" else log1p(sought.size)
     rng, rows = np.random.default_rng(seed % 2**64), []

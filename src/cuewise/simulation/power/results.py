@@ -11,7 +11,7 @@ from cuewise.log.writer import staged_folder, write_table
 from cuewise.report.figures import GREY, MARKERS, SERIES, drawn, short
 from cuewise.report.wording import counted, percent
 from cuewise.simulation.kinds import LEARNERS
-from cuewise.simulation.power_rates import Difference
+from cuewise.simulation.power.rates import Difference
 from cuewise.task.model import Task
 
 if TYPE_CHECKING:

@@ -12,11 +12,11 @@ import polars as pl
 from cuewise.errors import CuewiseError, UsageError
 from cuewise.progress import Progress, silent
 from cuewise.run.loop import loaded
-from cuewise.simulation import power_rates
 from cuewise.simulation.cohort import Population, everyone
-from cuewise.simulation.power_outcomes import outcomes
-from cuewise.simulation.power_rates import Difference
-from cuewise.simulation.power_results import Power
+from cuewise.simulation.power import rates
+from cuewise.simulation.power.outcomes import outcomes
+from cuewise.simulation.power.rates import Difference
+from cuewise.simulation.power.results import Power
 from cuewise.task.model import Condition, Task
 
 JOB = 30
@@ -72,9 +72,9 @@ def power(
     ]
     units = pl.concat(_shared_out(work, jobs, cluster, progress), how="diagonal_relaxed")
     tables = {
-        "verdicts": power_rates.verdicts(units, task.verdict),
-        "strategies": power_rates.strategies(units),
-        "differences": power_rates.differences(units, task, sought, sizes, seed),
+        "verdicts": rates.verdicts(units, task.verdict),
+        "strategies": rates.strategies(units),
+        "differences": rates.differences(units, task, sought, sizes, seed),
     }
     found = {name: table for name, table in tables.items() if table.height}
     return Power(found, task, people, sought, min(lengths, key=lambda length: abs(length - own)))
