@@ -6,7 +6,7 @@ from typing import Any
 import polars as pl
 
 from cuewise.analysis.findings import Findings
-from cuewise.analysis.strategies_people import TIED
+from cuewise.analysis.strategies.people import TIED
 from cuewise.analysis.study import Study
 from cuewise.core.strategies import CUE, WITHOUT_ERRORS
 from cuewise.errors import listed

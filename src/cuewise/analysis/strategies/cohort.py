@@ -6,8 +6,8 @@ from dataclasses import asdict
 import numpy as np
 import polars as pl
 
-from cuewise.analysis.strategies_inputs import Inputs
-from cuewise.analysis.strategies_people import TIED, Fit, fit, priors
+from cuewise.analysis.strategies.inputs import Inputs
+from cuewise.analysis.strategies.people import TIED, Fit, fit, priors
 from cuewise.core.arrays import NONE, Bools, Ints, distinct_rows, first_rows, pair_key, places
 from cuewise.core.strategies import CLASSIC
 from cuewise.core.strategy_design import contrast_types, likely_scenarios, profiles_in

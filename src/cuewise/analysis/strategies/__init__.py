@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from cuewise.analysis import strategies_class as whole_class
+from cuewise.analysis.strategies import cohort
 from cuewise.analysis.findings import Findings
-from cuewise.analysis.strategies_inputs import inputs, looks_probabilistic
-from cuewise.analysis.strategies_people import classified, people, tested
+from cuewise.analysis.strategies.inputs import inputs, looks_probabilistic
+from cuewise.analysis.strategies.people import classified, people, tested
 from cuewise.analysis.study import OwnStrategy, Settings, Study, TaskSource, study
 from cuewise.log.reader import LogSource
 
@@ -63,13 +63,13 @@ def findings(study: Study) -> Findings:
     table, found = people(given, test)
     tables = {
         "strategies": table,
-        "strategy_shares": whole_class.shares(given, found),
-        "strategy_optima": whole_class.optima(given),
-        "strategy_changes": whole_class.changes(table, found),
-        "strategies_over_training": whole_class.over_training(given, test),
-        "contrast_trials": whole_class.by_contrast(given, classified(given, test)),
+        "strategy_shares": cohort.shares(given, found),
+        "strategy_optima": cohort.optima(given),
+        "strategy_changes": cohort.changes(table, found),
+        "strategies_over_training": cohort.over_training(given, test),
+        "contrast_trials": cohort.by_contrast(given, classified(given, test)),
     }
-    ties = pl.DataFrame({"note": whole_class.tie_notes(given, table, found)}, {"note": str})
+    ties = pl.DataFrame({"note": cohort.tie_notes(given, table, found)}, {"note": str})
     return Findings(
         {name: one for name, one in tables.items() if one is not None},
         {"strategy_ties": ties},

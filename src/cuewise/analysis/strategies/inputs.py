@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from cuewise.analysis.strategies_candidates import candidates
+from cuewise.analysis.strategies.candidates import candidates
 from cuewise.analysis.study import Study
 from cuewise.core.arrays import NONE, Bools, Floats, Ints, distinct_rows, pair_key, tally
 from cuewise.core.bayes import Chances

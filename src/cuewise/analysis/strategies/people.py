@@ -7,7 +7,7 @@ from math import isqrt, prod
 import numpy as np
 import polars as pl
 
-from cuewise.analysis.strategies_inputs import Inputs
+from cuewise.analysis.strategies.inputs import Inputs
 from cuewise.analysis.study import Study
 from cuewise.core import strategy_fit
 from cuewise.core.arrays import (
