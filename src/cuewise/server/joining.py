@@ -13,7 +13,7 @@ from cuewise.server import classes, people, schema
 from cuewise.server.guard import RefusalError, address, body, digest, reply
 from cuewise.server.site import Site, page, site_of
 from cuewise.server.solo import Event
-from cuewise.task.build import _english as default_wording
+from cuewise.task.build import default_wording
 
 
 def _tidy(name: str) -> str:
@@ -55,7 +55,7 @@ async def _page(_: Request) -> Response:
 
 
 async def _text(_: Request) -> Response:
-    return reply({"text": default_wording()})
+    return reply({"text": dict(default_wording())})
 
 
 async def _about(request: Request) -> Response:
