@@ -1,6 +1,7 @@
 """The trials that an instructor can add to a run."""
 
 from dataclasses import replace
+from itertools import takewhile
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from cuewise.errors import CuewiseError
 from cuewise.run.deck import Deck, Pool, passes
 from cuewise.run.responses import name_among
 from cuewise.run.stage import Block, Stage
-from cuewise.task.model import Phase
+from cuewise.task.model import BEST, Phase
 
 ACTIONS = ("release", "round", "missed", "cue")
 USUAL_TRIALS, MOST_TRIALS = 32, 1000
@@ -32,6 +33,22 @@ def added_block(stage: Stage, kind: str, cue: str | None, trials: int | None) ->
         place = name_among(cue, cues, "a cue")
         kind, scenarios = f"cue:{cues[place]}", _paired(stage, place, trials or USUAL_TRIALS)
     return Block(stage, _like_training(stage, "practice", len(scenarios)), kind, Deck.of(scenarios))
+
+
+def place_for(added: Block, queue: list[Block], current: Block) -> int:
+    """Find an added block's place among those still to play, the one on show being `current`.
+
+    Practice breaks into training, but never into a test, a page of questions or other practice.
+    """
+    if not queue:
+        return 0
+    place = queue.index(current)
+    if added.action == "round":
+        place = max(at for at, block in enumerate(queue) if at == place or block.done)
+    elif current.phase.feedback != "none" and current.action in (None, "round"):
+        return place
+    waiting = takewhile(lambda block: block.action and not block.done, queue[place + 1 :])
+    return place + 1 + len(list(waiting))
 
 
 def _like_training(stage: Stage, name: str, trials: int) -> Phase:
@@ -57,11 +74,12 @@ def _missed(stage: Stage, trials: int | None) -> Ints:
 
 
 def twins(pool: Pool, cue: int) -> Ints:
-    """Find pairs that differ in this cue alone and in their best option, as (2, pairs, cues)."""
+    """Find pairs that differ in this cue alone and share no best option, as (2, pairs, cues)."""
     sides = np.repeat(pool.levels[None], 2, axis=0)
     sides[1, :, cue] = (sides[0, :, cue] + 1) % pool.sizes[cue]
-    first, second = (pool.condition.grades(side).argmax(axis=1) for side in sides)
-    return sides[:, first != second]
+    # Every option is best in a scenario that the chances rule out, so it is nobody's twin.
+    first, second = (pool.condition.grades(side) == BEST for side in sides)
+    return sides[:, ~(first & second).any(axis=1)]
 
 
 def _paired(stage: Stage, cue: int, trials: int) -> Ints:

@@ -12,7 +12,7 @@ import polars as pl
 from cuewise.core.arrays import NONE
 from cuewise.errors import CuewiseError
 from cuewise.run import record, responses
-from cuewise.run.actions import ACTIONS, added_block
+from cuewise.run.actions import ACTIONS, added_block, place_for
 from cuewise.run.deck import Pool, deal, pool_for
 from cuewise.run.feedback import due_at, tell
 from cuewise.run.picking import PICKERS, Informative, Weakest, mastered
@@ -165,22 +165,18 @@ class Run:
                 self.prompt = self._next()
             return
         block = added_block(current.stage, kind, cue, trials)
-        now = kind != "round" and current.phase.feedback != "none" and current.action is None
-        place = 0 if now or self.prompt is None else self._queue.index(current) + 1
-        while place < len(self._queue) and self._queue[place].action:
-            place += 1
-        self._queue.insert(place, block)
+        self._queue.insert(place_for(block, self._queue, current), block)
         self.planned += block.phase.trials
         self.prompt = self.prompt or self._next()
 
     def _take_answers(self, response: Response) -> None:
         phase = self._block.phase
-        page = {} if response is None else responses.answers(response, phase.questions)
+        page = responses.answers({} if response is None else response, phase.questions)
         where = self.participant, self.condition.name, phase.name
         self._answers += [
             dict(zip(record.ANSWER_COLUMNS, (*where, question.name, answer), strict=True))
             for question in phase.questions
-            for answer in page.get(question.name) or (None,)
+            for answer in page[question.name] or (None,)
         ]
         self._queue.remove(self._block)
 
@@ -217,6 +213,9 @@ class Run:
             self._first = None if chosen == NONE else shares or as_shares
             return None
 
+        right = chosen != NONE and stage.pool.grades[self.scenario][chosen] == BEST
+        if right and stage.pool.condition.chances is None:
+            self._answer = chosen  # A rule may have several best options.
         block.done += 1
         self.done += 1
         trial = Trial(
@@ -226,7 +225,7 @@ class Run:
             self._answer,
             self._contrast,
             chosen,
-            chosen != NONE and stage.pool.grades[self.scenario][chosen] == BEST,
+            right,
             rt_ms,
             time,
             exposure_ms,

@@ -106,9 +106,11 @@ def _add_details(row: Row, trial: Trial) -> None:
             row["rt_onset_ms"] = shown + phase.mask_ms + trial.rt_ms
 
 
-def as_table(rows: Iterable[Mapping[str, Any]], task: Task) -> pl.DataFrame:
+def as_table(
+    rows: Iterable[Mapping[str, Any]], task: Task, types: Types | None = None
+) -> pl.DataFrame:
     """Make a log from rows. A column that applies to none of them is left out."""
-    types, waiting = columns(task), iter(rows)
+    types, waiting = types or columns(task), iter(rows)
     always = {*ALWAYS, *task.cues, *task.factors}
     parts = [pl.DataFrame(schema={name: types[name] for name in types if name in always})]
     while batch := list(islice(waiting, BATCH)):
