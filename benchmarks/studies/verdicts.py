@@ -41,34 +41,36 @@ def tasks():
     }
 
 
-def measure(played) -> dict[str, float]:
-    log, truth = played.log.drop("true_accuracy"), played.truth
+def accuracy_at(population, number: int, trial: int) -> float:
+    person = population.person(number)
+    return next(person.accuracy() for prompt in person.play() if prompt.trial == trial)
+
+
+def measure(population, played) -> dict[str, float]:
+    log, truth = played.log, played.truth
     verdicts = cuewise.verdicts(log)
     half_way = cuewise.verdicts(log.filter(pl.col("trial") <= 64))["verdict"] == "intervene"
-    stops = verdicts.join(
-        played.log, left_on=["participant", "stop_trial"], right_on=["participant", "trial"]
-    )
+    stops = enumerate(verdicts["stop_trial"], 1)
+    at_stop = pl.Series([accuracy_at(population, *stop) for stop in stops if stop[1]])
     end, blind, named = truth["true_accuracy"], truth["ignored_cue"], verdicts["ignored_cue"]
     found = named.eq_missing(blind)
     return {
-        "stops under 0.8": (stops["true_accuracy"] < 0.8).mean(),
+        "stops under 0.8": (at_stop < 0.8).mean(),
         "stopped, of those who end at 0.9": (verdicts["verdict"] == "stop")
         .filter(end >= 0.9)
         .mean(),
         "intervene: precision": (end < 0.8).filter(half_way).mean(),
         "intervene: recall": half_way.filter(end < 0.8).mean(),
         "ignored cue found": found.filter(blind.is_not_null()).mean(),
-        "cues named wrongly": 1 - found.filter(named.is_not_null()).mean(),
+        "cues named wrongly": (~found).filter(named.is_not_null()).mean() or 0,
     }
 
 
 def main(people: int = 1800, seed: int = 7) -> None:
     for name, task in tasks().items():
-        played = Population(task, seed, KINDS).play(range(1, people + 1), trace=True)
-        print(
-            f"{name}: "
-            + "; ".join(f"{what} {share:.1%}" for what, share in measure(played).items())
-        )
+        population = Population(task, seed, KINDS)
+        shares = measure(population, population.play(range(1, people + 1)))
+        print(f"{name}: " + "; ".join(f"{what} {share:.1%}" for what, share in shares.items()))
 
 
 if __name__ == "__main__":

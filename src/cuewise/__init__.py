@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from cuewise.aid.estimator import BayesAid as BayesAid
-    from cuewise.analysis.compare import compare as compare
+    from cuewise.analysis.comparison.request import compare as compare
     from cuewise.analysis.learning import learning as learning
     from cuewise.analysis.scores import scores as scores
     from cuewise.analysis.strategies import strategies as strategies
@@ -35,7 +35,7 @@ _HOMES = {
     "Run": "run.loop",
     "Task": "task.model",
     "analyze": "report.document",
-    "compare": "analysis.compare",
+    "compare": "analysis.comparison.request",
     "learning": "analysis.learning",
     "load_task": "task.loader",
     "power": "simulation.power",

@@ -11,6 +11,7 @@ from cuewise.core import cla
 from cuewise.core.arrays import NONE, Bools, Ints, pair_key
 from cuewise.errors import listed
 from cuewise.log.columns import PROBABILITY
+from cuewise.task.model import BEST
 
 MOST_STRAY = 0.05
 
@@ -47,6 +48,10 @@ def _label(study: Study) -> Labels:
         response = np.where(unknown, NONE, response)
     meetings = np.bincount(key, minlength=size)
     stray = cla.contradicted(key, size, response, correct, study.codes("answer"))
+    if stray.any() and study.grades is not None and not study.has_chances:
+        # A rule may name several best options, and then each of them is rightly an answer.
+        grades, row = study.grades
+        stray[key[((grades == BEST).sum(axis=1) > 1)[row]]] = False
     stray[key[scenario == NONE]] = False
     repeated = np.count_nonzero(meetings > 1)
     contradictory = stray.sum() > MOST_STRAY * np.count_nonzero(meetings)

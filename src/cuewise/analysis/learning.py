@@ -51,7 +51,7 @@ def learning(
 def findings(study: Study) -> Findings:
     """Make every learning table that the log allows."""
     labelled = labels(study)
-    found = Findings({"trials": trials_table(study)}, notes=[labelled.note] * bool(labelled.note))
+    found = Findings(notes=[labelled.note] * bool(labelled.note))
     if labelled.category is None:
         return found
     found.tables["learning"] = _by_participant(study, labelled.category)

@@ -3,19 +3,26 @@
 from importlib import import_module
 from importlib.util import find_spec
 
+from cuewise.analysis import curves, learning, scores, strategies, verdicts
 from cuewise.analysis.findings import Findings
+from cuewise.analysis.labels import trials_table
 from cuewise.analysis.study import Study
 from cuewise.progress import Progress, silent
 
 
 def assess(study: Study, progress: Progress = silent) -> Findings:
     """Run every analysis that applies."""
-    found = Findings()
-    for name in ("curves", "learning", "verdicts", "strategies", "scores", "debrief", "contrasts"):
-        if find_spec(f"cuewise.analysis.{name}"):
-            module = import_module(f"cuewise.analysis.{name}")
-            if not hasattr(module, "applies") or module.applies(study):
-                found |= (
-                    module.findings(study, found) if name == "contrasts" else module.findings(study)
-                )
-    return found
+    debrief, contrasts = (find_spec(name) and import_module(name) for name in ("cuewise.analysis.debrief", "cuewise.analysis.contrasts"))
+    if debrief and debrief.applies(study):
+        # Evaluators see reports, so they cannot be judged by the true levels.
+        steps = [debrief.findings]
+    else:
+        steps = [curves.findings, learning.findings]
+        steps += [each.findings for each in (verdicts, strategies) if each.applies(study)]
+    if scores.applies(study):
+        steps.append(scores.findings)
+    found = Findings({"trials": trials_table(study)})
+    for done, step in enumerate(steps):
+        progress("Analysing", done, len(steps))
+        found |= step(study)
+    return found | contrasts.findings(study, found) if contrasts else found

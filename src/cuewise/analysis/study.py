@@ -12,6 +12,7 @@ from cuewise.core.arrays import NONE, Bools, Ints, distinct_rows, first_rows, pa
 from cuewise.errors import CuewiseError, suggestion
 from cuewise.log.columns import Log, Vocabulary
 from cuewise.log.reader import LogSource, as_log
+from cuewise.task.loader import load_task
 from cuewise.task.model import Condition, Task
 
 TaskSource = Task | str | Path | None
@@ -158,11 +159,7 @@ def codes(column: pl.Series) -> Ints:
 
 def as_task(task: TaskSource) -> Task | None:
     """Load a task that is given by its name or path."""
-    if task is None or isinstance(task, Task):
-        return task
-    from cuewise.task.loader import load_task  # Pydantic is slow to import.
-
-    return load_task(task)
+    return task if task is None or isinstance(task, Task) else load_task(task)
 
 
 def vocabulary(task: Task | None) -> Vocabulary | None:

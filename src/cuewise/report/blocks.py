@@ -26,8 +26,16 @@ class Table:
     how_to_read: str = ""
 
 
-Block = str | Figure | Table
-"""A paragraph, a figure or a table."""
+@dataclass(frozen=True)
+class Folded:
+    """Blocks that stay out of sight until their title is opened."""
+
+    title: str
+    blocks: Sequence["Block"]
+
+
+Block = str | Figure | Table | Folded
+"""A paragraph, a figure, a table, or several of them folded away."""
 
 
 @dataclass(frozen=True)

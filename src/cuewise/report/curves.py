@@ -19,6 +19,8 @@ MOST_LINES, MOST_NAMED_PHASES = 8, 4
 
 def section(study: Study, found: Findings, shown: Sequence[int]) -> Section | None:
     """Draw accuracy and response time as practice goes on."""
+    if "blocks" not in found.tables:
+        return None
     blocks = found.tables["blocks"]
     steps = blocks.select("phase", "block").unique(maintain_order=True)
     steps = steps.sort(

@@ -24,13 +24,13 @@ from cuewise.log.reader import LogSource
 from cuewise.log.writer import staged_folder, write_table
 from cuewise.progress import Progress, silent
 from cuewise.report import people
-from cuewise.report.blocks import Figure, Section, Table
+from cuewise.report.blocks import Figure, Section
 from cuewise.report.wording import CATEGORY_WORDS, counted, percent, unit_names
 
 RECORD = "record.json"
 _SECTIONS = [
     import_module(f"cuewise.report.{name}").section
-    for name in ("curves", "learning", "strategies", "scores", "debrief", "contrasts")
+    for name in ("debrief", "curves", "learning", "strategies", "scores", "contrasts")
     if find_spec(f"cuewise.report.{name}")
 ]
 _TEMPLATES = Environment(
@@ -41,10 +41,6 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
 )
 _TEMPLATES.filters |= {"percent": percent, "counted": counted}
-_TEMPLATES.tests |= {
-    "figure": lambda it: isinstance(it, Figure),
-    "table": lambda it: isinstance(it, Table),
-}
 _TEMPLATES.globals |= {"CATEGORY_WORDS": CATEGORY_WORDS, "COUNTS": COUNTS}
 
 
