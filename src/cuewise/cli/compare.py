@@ -38,25 +38,27 @@ def compare(
     sheet: SheetName = None,
     out: Annotated[Path | None, Option(help="Save the results here.", metavar="FILE")] = None,
 ) -> None:
-    """Test whether conditions differ, with effect sizes."""
-    from cuewise.analysis.comparison.request import comparison
+    """Test whether conditions differ, with effect sizes and their intervals.
+
+    Reads any table that analyze writes, or your own. Whether a factor varies within or between
+    participants follows from the table. Each effect's first test is the one to read first.
+    """
+    from cuewise.analysis.comparison.request import Request
     from cuewise.log.sheets import read_sheet
     from cuewise.log.writer import staged, write_table
     from cuewise.report.contrasts import worded
 
+    request = Request(measure, by, unit, against, task, carry_over, complete)
     read = read_sheet(table, where=where, encoding=encoding, sheet=sheet, header=[measure])
-    found = comparison(read, measure, by, unit, against, task, carry_over, complete)
-    results = found.tables["comparisons"]
+    results, notes = request.answer(read)
     if out is not None:
-        with staged(out, inputs=[table]) as temporary:
+        with staged(out, inputs=read.sources) as temporary:
             write_table(results, temporary)
-    say([*read.account, *found.notes])
-    width = max(map(len, results["test"]))
+    say([*read.account, *notes])
     for (effect, units), rows in results.group_by("effect", "n", maintain_order=True):
+        lines = [(row["test"], *worded(row), row["note"] or "") for row in rows.rows(named=True)]
+        widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
         say(["", f"{effect} (n = {units:,})"])
-        for row in rows.iter_rows(named=True):
-            statistic, p, size = worded(row)
-            note = f"  ({row['note']})" if row["note"] else ""
-            say([f"  {row['test']:<{width}}  {statistic:<20}  {p:<9}  {size}{note}"])
+        say(f"  {'  '.join(map(str.ljust, line, widths))}".rstrip() for line in lines)
     if out is not None:
         say(["", f"Wrote {out}."])

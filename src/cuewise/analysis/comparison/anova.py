@@ -5,20 +5,20 @@ grows with the cube of the units. Here each effect is a projection of the table 
 """
 
 from collections.abc import Iterator
+from functools import reduce
 from itertools import combinations
 from math import nan, prod
 
 import numpy as np
-from scipy import special
+from scipy import linalg, special
 
+from cuewise.analysis.comparison.design import Term
 from cuewise.analysis.comparison.effects import Result, eta_squared
 from cuewise.core.arrays import Floats, Ints, distinct_rows
 
-Term = tuple[int, ...]
 
-
-def anova(values: Floats, groups: Ints) -> Iterator[tuple[Term, Result]]:
-    """Test every effect, with type II sums of squares.
+def anova(values: Floats, groups: Ints, unweighted: bool = False) -> Iterator[tuple[Term, Result]]:
+    """Test every effect, with type II sums of squares, or type III if `unweighted`.
 
     `values` has an axis for the units and one for each factor within them; `groups` is (units,
     factors between them). A term numbers the factors within first. Where sphericity matters,
@@ -42,7 +42,7 @@ def anova(values: Floats, groups: Ints) -> Iterator[tuple[Term, Result]]:
         df_error = width * (len(values) - len(cells))
         for between in _terms(groups.shape[1]) if within else _terms(groups.shape[1])[1:]:
             df = width * prod(int(cells[:, at].max()) for at in between)
-            effect = _explained(means, counts, cells, between)
+            effect = (_contrasted if unweighted else _explained)(means, counts, cells, between)
             f = effect / df / (error / df_error) if error > noise else nan
             term = (*within, *(inner + at for at in between))
             if width > 1 and error > noise:
@@ -60,6 +60,17 @@ def _tested(name: str, f: float, df: float, df_error: float, epsilon: float) -> 
 
 def _terms(factors: int) -> list[Term]:
     return [term for size in range(factors + 1) for term in combinations(range(factors), size)]
+
+
+def _contrasted(means: Floats, counts: Ints, cells: Ints, term: Term) -> float:
+    """Give the sum of squares of a term's contrasts among the cells, each counting alike."""
+    parts = [
+        linalg.helmert(size) if at in term else np.ones((1, size))
+        for at, size in enumerate(cells.max(axis=0) + 1)
+    ]
+    contrasts = reduce(np.kron, parts)
+    found = contrasts @ means
+    return float((found * np.linalg.solve(contrasts / counts @ contrasts.T, found)).sum())
 
 
 def _explained(means: Floats, counts: Ints, cells: Ints, term: Term) -> float:

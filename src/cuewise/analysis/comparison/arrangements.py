@@ -13,11 +13,11 @@ from math import exp, factorial, lgamma, prod
 import numpy as np
 from scipy import stats
 
-from cuewise.core.arrays import Floats, Ints
+from cuewise.core.arrays import Floats, Ints, distinct_rows
 
 _MOST_COUNTED = 1_000_000
 _MOST_FLIPPED = 36
-_MOST_DRAWN = 2_000
+_FEW, _MOST_DRAWN = 100, 2_000
 # An arrangement that ties with the one seen must count, whatever rounding did to it.
 _NEARLY = 1 - 1e-9
 
@@ -93,10 +93,11 @@ def rerankings(ranks: Floats, limit: float) -> tuple[float, str]:
         # The columns' order does not matter, so sums that are the same when sorted are merged.
         orders = np.array(list(permutations(row)))
         grown = np.sort((sums[:, None] + orders).reshape(-1, levels), axis=1)
-        _, first, merged = np.unique(
-            grown @ (2.0 * ranks.size) ** np.arange(levels), return_index=True, return_inverse=True
+        halves, merged = distinct_rows((2 * grown + ranks.size).astype(np.int64))
+        sums, shares = (
+            (halves - ranks.size) / 2,
+            np.bincount(merged, np.repeat(shares, len(orders))),
         )
-        sums, shares = grown[first], np.bincount(merged, np.repeat(shares, len(orders)))
     else:
         return float(shares[(sums**2).sum(axis=1) >= seen].sum() / shares.sum()), "exact"
 
@@ -104,10 +105,10 @@ def rerankings(ranks: Floats, limit: float) -> tuple[float, str]:
         shuffled = random.permuted(np.tile(np.sort(ranks), (count, 1, 1)), axis=2)
         return (shuffled.sum(axis=1) ** 2).sum(axis=1)  # type: ignore[no-any-return]
 
-    return _drawn(draw, seen, ranks.size if len(ranks) > 200 else min(ranks.size, 2_000), limit)
+    return _drawn(draw, seen, ranks.size, limit)
 
 
-def retabulations(counts: Ints, expected: Floats) -> tuple[float, str]:
+def retabulations(counts: Ints, expected: Floats, limit: float) -> tuple[float, str]:
     """Find how often a table with the same margins has a chi-square at least as large."""
     if len(counts) > counts.shape[1]:
         counts, expected = counts.T, expected.T
@@ -127,8 +128,8 @@ def retabulations(counts: Ints, expected: Floats) -> tuple[float, str]:
     return _drawn(
         lambda random, count: chi_square(tables.rvs(count, random_state=random)),
         seen,
-        min(10 * counts.size, _MOST_DRAWN),
-        np.nan,
+        max(counts.size, _FEW + 1),
+        limit,
     )
 
 
@@ -137,7 +138,7 @@ def _drawn(
 ) -> tuple[float, str]:
     if size > _MOST_DRAWN:
         return float(limit), "large-sample limit"
-    random, batches = np.random.default_rng(0), 100 if size <= 100 else 10
+    random, batches = np.random.default_rng(0), 100 if size <= _FEW else 10
     beyond = sum(int((draw(random, 1000) >= seen).sum()) for _ in range(batches))
     # The arrangement seen counts as one more, so that p is never 0.
     return (beyond + 1) / (1000 * batches + 1), f"{1000 * batches:,} seeded arrangements"

@@ -1,5 +1,6 @@
 """Tests on categories, such as strategies. Each function yields the test to read first."""
 
+import warnings
 from collections.abc import Iterator
 from math import nan
 
@@ -13,18 +14,19 @@ from cuewise.core.arrays import Bools, Ints, tally
 _SMALL = 5
 
 
-def independent(level: Ints, category: Ints, note: str = "") -> Iterator[Result]:
+def independent(level: Ints, category: Ints) -> Iterator[Result]:
     """Test whether categories depend on a factor, by Pearson's chi-square without correction."""
     counts = tally(level, int(level.max()) + 1, category, int(category.max()) + 1)
-    counts = counts[:, counts.any(axis=0)]
+    if counts.shape[1] < 2:
+        yield Result("Pearson's chi-square", nan, nan, Size("Cramér's V"))
+        return
     test = stats.chi2_contingency(counts, correction=False)
     most = len(level) * (min(counts.shape) - 1)
     size = share_of_most("Cramér's V", test.statistic, test.dof, most, 0.5)
     if test.expected_freq.min() < _SMALL:
-        p, how = retabulations(counts, test.expected_freq)
-        how = f"{how}; {note}" if note else how
+        p, how = retabulations(counts, test.expected_freq, test.pvalue)
         yield Result("permutation", test.statistic, p, size, note=how)
-    yield Result("Pearson's chi-square", test.statistic, test.pvalue, size, test.dof, note=note)
+    yield Result("Pearson's chi-square", test.statistic, test.pvalue, size, test.dof)
 
 
 def repeated(categories: Ints) -> Iterator[Result]:
@@ -65,7 +67,8 @@ def carried_over(first: Bools, second: Bools) -> Result:
         return Result("Fisher's exact", nan, nan, Size("odds ratio"))
     odds = stats.contingency.odds_ratio(counts)
     size = Size("odds ratio", odds.statistic, *odds.confidence_interval())
-    note = f"{counts[1, 1]:,} of {counts[1].sum():,} kept it, {counts[0, 1]:,} of {counts[0].sum():,} took it up"
+    took, kept = (f"{row[1]:,} of {row.sum():,}" for row in counts)
+    note = f"{kept} kept it, {took} took it up"
     test = stats.fisher_exact(counts)
     return Result("Fisher's exact", test.statistic, test.pvalue, size, note=note)
 
@@ -76,14 +79,15 @@ def regressed(outcome: Bools, predictors: list[Bools]) -> list[Result]:
 
     name, model = "logistic regression", np.column_stack([np.ones(len(outcome)), *predictors])
     if np.linalg.matrix_rank(model) == model.shape[1]:
-        fit = Logit(outcome.astype(float), model).fit(method="bfgs", gtol=1e-9, maxiter=500, disp=0)
+        with warnings.catch_warnings(action="ignore"):
+            fit = Logit(outcome.astype(float), model).fit(
+                method="bfgs", gtol=1e-9, maxiter=500, disp=0
+            )
         # Where a predictor separates the outcomes, its weight runs off and means nothing.
         if fit.normalized_cov_params is not None and (fit.bse < 20).all():
             sizes = np.exp(np.column_stack([fit.params, fit.conf_int()]))
             return [
-                Result(
-                    name, fit.tvalues[at], fit.pvalues[at], Size("odds ratio", *sizes[at]), note="z"
-                )
+                Result(name, fit.tvalues[at], fit.pvalues[at], Size("odds ratio", *sizes[at]))
                 for at in range(1, model.shape[1])
             ]
     return [Result(name, nan, nan, Size("odds ratio"))] * len(predictors)

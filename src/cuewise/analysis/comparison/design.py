@@ -1,4 +1,4 @@
-"""From a long table to its design: what varies within units, what between, and each cell's value."""
+"""From a long table to its design: what varies within and between units, and each cell's value."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,23 +8,29 @@ from math import prod
 import numpy as np
 import polars as pl
 
-from cuewise.core.arrays import Bools, Floats, Ints, distinct_rows, first_rows, pair_key
+from cuewise.core.arrays import Floats, Ints, distinct_rows, first_rows, pair_key
 from cuewise.errors import CuewiseError, listed
+from cuewise.log.values import in_order
 
 MOST_CELLS = 500
 MOST_CATEGORIES = 100
+Term = tuple[int, ...]
+"""An effect, as the places of its factors in a design."""
 
 
 class Coded:
-    """A column's values as numbers from 0, in sorted order, so that no result follows the rows'."""
+    """A column's values as numbers from 0, in an order that does not follow the rows'."""
 
     def __init__(self, column: pl.Series) -> None:
-        text = column.cast(pl.String)
-        names = text.unique().to_frame("name")
-        names = names.sort(pl.col("name").cast(pl.Float64, strict=False), "name")
+        if not isinstance(column.dtype, pl.Enum):
+            column = column.cast(pl.String).cast(pl.Enum(in_order(column.cast(pl.String))))
+        codes = column.to_physical().to_numpy()
+        used = np.flatnonzero(np.bincount(codes))
+        place = np.zeros(int(codes.max(initial=0)) + 1, np.int64)
+        place[used] = np.arange(len(used))
         self.name = column.name
-        self.levels: list[str] = names["name"].to_list()
-        self.codes: Ints = text.cast(pl.Enum(names["name"])).to_physical().cast(pl.Int64).to_numpy()
+        self.levels: list[str] = column.dtype.categories[used].to_list()  # type: ignore[attr-defined]
+        self.codes: Ints = place[codes]
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,14 +43,29 @@ class Design:
     """Each unit's level of each factor between units."""
     factors: dict[str, list[str]]
     """Each factor's levels; those within units come first."""
+    at_level: dict[str, dict[str, Floats]]
+    """The values at each level of each column that was asked for, in the order asked."""
     categories: list[str]
     """Empty where the measure is a number."""
     notes: list[str]
+    counterbalanced: tuple[str, ...] = ()
+    """Two factors that change in step. The second's pairing with the first is between units."""
 
     @property
     def within(self) -> int:
         """The number of factors within units."""
         return self.values.ndim - 1
+
+    def effect(self, term: Term) -> list[str]:
+        """Name an effect's factors, in the order asked."""
+        names = {list(self.factors)[at] for at in term}
+        if not self.counterbalanced or self.counterbalanced[1] not in names:
+            return [name for name in self.at_level if name in names]
+        first, second = self.counterbalanced
+        if len(self.factors[first]) > 2:
+            return [f"{n} pairing" if n == second else n for n in self.at_level if n in names]
+        # In a square of two, the pairing is the factors' interaction, and the reverse.
+        return [name for name in self.at_level if name in names ^ {first}]
 
 
 def arrange(
@@ -55,80 +76,55 @@ def arrange(
     With `complete`, units that lack a cell are left out rather than refused.
     """
     units, factors = Coded(unit), [Coded(column) for column in by]
-    _check_levels(factors)
-    within = [one for one in factors if _kinds(units, one) > len(units.levels)]
-    paired = _counterbalanced(units, within)
-    within = [one for one in within if one is not paired]
-    shape = (len(units.levels), *(len(one.levels) for one in within))
-    key = np.ravel_multi_index([units.codes, *(one.codes for one in within)], shape)
-    first = first_rows(key, prod(shape)).reshape(shape[0], -1)
-    kept = (first < len(key)).all(axis=1)
-    notes = []
-    if not kept.all():
-        if not complete:
-            raise _missing_cell(units, within, np.argwhere(first.reshape(shape) == len(key)), kept)
-        gone = listed([units.levels[at] for at in np.flatnonzero(~kept)], most=5)
-        notes.append(f"Left out for lack of a cell: {unit.name} {gone}.")
-    first = first[kept]
-
-    categories: list[str] = []
-    if measure.dtype.is_numeric():
-        rows = np.bincount(key)[key[first]]
-        values = np.bincount(key, measure.to_numpy())[key[first]] / rows
-        if rows.size and rows.max() > 1:
-            notes.append(f"Up to {rows.max():,} rows were averaged for each {unit.name} and cell.")
-    else:
-        categories, values = _categories(units, Coded(measure), key, first)
-
-    levels = {one.name: one.levels for one in within}
-    groups = np.zeros((len(first), 0), np.int64)
-    for one in factors:
-        if one is paired:
-            orders, group = distinct_rows(one.codes[first])
-            name = f"{one.name} pairing"
-            levels[name] = [str(at + 1) for at in range(len(orders))]
-            notes.append(
-                f"{one.name} is counterbalanced with another factor. Its own effect is that "
-                f"factor's interaction with the {name}."
-            )
-        elif one not in within:
-            levels[one.name], group = one.levels, one.codes[first[:, 0]]
-        else:
-            continue
-        groups = np.column_stack([groups, group])
-    _check_groups(unit.name, groups, dict(list(levels.items())[len(within) :]))
-    return Design(values.reshape(-1, *shape[1:]), groups, levels, categories, notes)
-
-
-def _kinds(*columns: Coded) -> int:
-    """Count the combinations of some columns' values that occur."""
-    key, size = columns[0].codes, 0
-    for column in columns[1:]:
-        key, size = pair_key(key, column.codes)
-    return int(np.count_nonzero(np.bincount(key, minlength=size)))
-
-
-def _counterbalanced(units: Coded, within: list[Coded]) -> Coded | None:
-    """Find a factor that changes in step with an earlier one, in pairings that differ by unit."""
-    for at, later in enumerate(within):
-        for earlier in within[:at]:
-            if _kinds(units, earlier, later) == _kinds(units, earlier) == _kinds(units, later):
-                if _kinds(earlier, later) == len(earlier.levels):
-                    raise CuewiseError(
-                        f"{earlier.name} and {later.name} always change together, so their "
-                        "effects cannot be told apart; compare by one of them."
-                    )
-                return later
-    return None
-
-
-def _check_levels(factors: list[Coded]) -> None:
+    check_cells(factors)
     for one in factors:
         if len(one.levels) < 2:
             raise CuewiseError(
                 f"{one.name} is always {listed(one.levels)}, so there is nothing to compare; "
                 "name a column with two or more levels."
             )
+    within = [one for one in factors if _kinds(units, one) > len(units.levels)]
+    in_step = _counterbalanced(units, within)
+    within = [one for one in within if one not in in_step[1:]]
+    key, first, notes = _cells(units, within, complete)
+
+    categories: list[str] = []
+    if measure.dtype.is_numeric():
+        rows = np.bincount(key)[key[first]]
+        values = np.bincount(key, measure.to_numpy())[key[first]] / rows
+        if rows.max() > 1:
+            notes.append(f"Up to {rows.max():,} rows were averaged for each {unit.name} and cell.")
+    else:
+        categories, values = _categories(units, Coded(measure), key, first)
+
+    between: dict[str, list[str]] = {}
+    groups = np.zeros((len(first), 0), np.int64)
+    for one in (one for one in factors if one not in within):
+        between[one.name], group = one.levels, one.codes[first[:, 0]]
+        if one in in_step:
+            pairings, group = distinct_rows(one.codes[first])
+            between[one.name] = [
+                " then ".join(dict.fromkeys(one.levels[at] for at in row)) for row in pairings
+            ]
+        groups = np.column_stack([groups, group])
+    _check_groups(unit.name, groups, between)
+    shown = {one: one.codes[first] for one in factors}
+    return Design(
+        values.reshape(-1, *(len(one.levels) for one in within)),
+        groups,
+        {one.name: one.levels for one in within} | between,
+        {
+            one.name: {level: values[codes == at] for at, level in enumerate(one.levels)}
+            for one, codes in shown.items()
+        },
+        categories,
+        notes,
+        tuple(one.name for one in in_step),
+    )
+
+
+def check_cells(factors: Sequence[Coded]) -> None:
+    """Refuse columns with too many levels to be factors."""
     cells = prod(len(one.levels) for one in factors)
     if cells > MOST_CELLS:
         raise CuewiseError(
@@ -137,23 +133,72 @@ def _check_levels(factors: list[Coded]) -> None:
         )
 
 
-def _cell(factors: dict[str, list[str]], codes: Sequence[int]) -> str:
-    named = zip(factors.items(), codes, strict=True)
-    return " and ".join(f"{name}={levels[code]}" for (name, levels), code in named)
+def cell_name(factors: Sequence[Coded], codes: Sequence[int] | Ints) -> str:
+    """Word one combination of levels."""
+    named = zip(factors, codes, strict=True)
+    return " and ".join(f"{one.name}={one.levels[code]}" for one, code in named)
 
 
-def _missing_cell(units: Coded, within: list[Coded], gaps: Ints, kept: Bools) -> CuewiseError:
-    cell = _cell({one.name: one.levels for one in within}, gaps[0, 1:].tolist())
-    remedy = (
-        f"add it, or leave out the {int((~kept).sum()):,} of {len(kept):,} with a missing cell by "
-        "--complete"
-        if kept.sum() > 1
-        else "compare by one factor at a time, or choose rows with --where"
-    )
-    return CuewiseError(
-        f"{units.name} {units.levels[gaps[0, 0]]} has no value for {cell}, a missing cell in a "
-        f"design with repeated measures; {remedy}."
-    )
+def _kinds(*columns: Coded) -> int:
+    """Count the combinations of some columns' values that occur."""
+    key = columns[0].codes
+    for column in columns[1:]:
+        key, _ = pair_key(key, column.codes)
+    return int(np.count_nonzero(np.bincount(key)))
+
+
+def _counterbalanced(units: Coded, within: list[Coded]) -> list[Coded]:
+    """Find two factors that change in step, in pairings that differ by unit."""
+    for at, later in enumerate(within):
+        for earlier in within[:at]:
+            if _kinds(units, earlier, later) == _kinds(units, earlier) == _kinds(units, later):
+                if _kinds(earlier, later) == len(earlier.levels):
+                    raise CuewiseError(
+                        f"{earlier.name} and {later.name} always change together, so their "
+                        "effects cannot be told apart; compare by one of them."
+                    )
+                if len(earlier.levels) == len(later.levels):
+                    return [earlier, later]
+    return []
+
+
+def _cells(units: Coded, within: list[Coded], complete: bool) -> tuple[Ints, Ints, list[str]]:
+    """Key each row by its unit and cell; give the (units, cells) first rows of complete units."""
+    shape = [len(one.levels) for one in within]
+    cell = np.zeros_like(units.codes)
+    for one in within:
+        cell = cell * len(one.levels) + one.codes
+    key, size = pair_key(units.codes, cell)
+    first = first_rows(key, size)
+    first = first[first < len(key)]
+    filled = np.bincount(units.codes[first])
+    kept = filled == prod(shape)
+    gone = [units.levels[at] for at in np.flatnonzero(~kept)]
+    if gone and (not complete or kept.sum() < 2):
+        absent = np.setdiff1d(np.arange(prod(shape)), cell[units.codes == kept.argmin()])
+        raise CuewiseError(
+            f"{units.name} {gone[0]} has no value for "
+            f"{cell_name(within, np.array(np.unravel_index(absent[0], shape)))}, a missing cell in "
+            f"a design with repeated measures; {_remedy(units, filled, len(gone))}."
+        )
+    if len(kept) < 2:
+        raise CuewiseError(
+            f"there is only one {units.name}, and a test needs two; add data, or name another "
+            "unit with --unit."
+        )
+    notes = [f"Left out for a missing cell: {units.name} {listed(gone, most=5)}."] if gone else []
+    return key, first[kept[units.codes[first]]].reshape(-1, prod(shape)), notes
+
+
+def _remedy(units: Coded, filled: Ints, lacking: int) -> str:
+    if np.median(filled) == 1:
+        return (
+            f"if each {units.name} should have one level only, correct the rows of "
+            f"{units.levels[filled.argmax()]}, which has several"
+        )
+    if len(filled) - lacking < 2:
+        return "name the design's own factors in --by, or choose levels with --where"
+    return f"add it, or leave out the {lacking:,} of {len(filled):,} who lack one with --complete"
 
 
 def _categories(units: Coded, measure: Coded, key: Ints, first: Ints) -> tuple[list[str], Floats]:
@@ -173,18 +218,16 @@ def _categories(units: Coded, measure: Coded, key: Ints, first: Ints) -> tuple[l
 
 
 def _check_groups(unit: str, groups: Ints, factors: dict[str, list[str]]) -> None:
-    shape = [len(levels) for levels in factors.values()]
-    if len(groups) < 2:
-        raise CuewiseError(
-            f"only {len(groups)} {unit} has every value, and a test needs two; add data, or name "
-            "another unit with --unit."
-        )
     if not factors:
         return
+    shape = [len(levels) for levels in factors.values()]
     counts = np.bincount(np.ravel_multi_index(tuple(groups.T), shape), minlength=prod(shape))
-    for cell, count in zip(product(*map(range, shape)), counts, strict=True):
-        if count < 2 or len(counts) < 2:
+    for levels, count in zip(product(*factors.values()), counts, strict=True):
+        cell = " and ".join(map("=".join, zip(factors, levels, strict=True)))
+        if count < 2:
             raise CuewiseError(
-                f"{'only one' if count else 'no'} {unit} has {_cell(factors, cell)}, and a group "
-                "needs two; add data, or leave the group out with --where."
+                f"{'only one' if count else 'no'} {unit} has {cell}, and a group needs two; add "
+                "data, or leave the group out with --where."
             )
+        if 1 in shape:
+            raise CuewiseError(f"every complete {unit} has {cell}; compare by fewer factors.")

@@ -26,20 +26,22 @@ def p_of_difference(first: Floats, second: Floats, *, paired: bool) -> Floats:
 
 def settled(values: Floats, source: Floats) -> Floats:
     """Round away floating-point error, which would break ties and make constants vary."""
-    return np.round(values, 11 - int(np.log10(np.abs(source).max() or 1)))
+    return np.round(values, 12 - int(np.ceil(np.log10(np.abs(source).max() or 1))))
 
 
-def from_zero(differences: Floats, note: str, t_name: str = "paired t") -> Iterator[Result]:
+def from_zero(
+    differences: Floats, t_name: str = "paired t", d_name: str = "Cohen's dz"
+) -> Iterator[Result]:
     """Test whether differences centre on 0."""
     units, mean = len(differences), float(differences.mean())
     raw, t, p = Size("mean difference", mean, mean, mean), nan, nan
     if np.ptp(differences):
         test = stats.ttest_1samp(differences, 0)
         raw, t, p = Size(raw.name, mean, *test.confidence_interval()), test.statistic, test.pvalue
-    dz = cohens_d("Cohen's dz", t, units - 1, 1 / sqrt(units))
-    yield Result(t_name, t, p, dz, units - 1, note=note)
+    dz = cohens_d(d_name, t, units - 1, 1 / sqrt(units))
+    yield Result(t_name, t, p, dz, units - 1)
     p, how = sign_flips(differences)
-    yield Result("sign flips", mean, p, raw, note=f"{note}; {how}")
+    yield Result("sign flips", mean, p, raw, note=how)
 
     changed = differences[differences != 0]
     if not len(changed):
@@ -51,8 +53,8 @@ def from_zero(differences: Floats, note: str, t_name: str = "paired t") -> Itera
     else:
         p, how = sign_flips(ranks * np.sign(changed))
     size = dz if np.ptp(differences) else raw
-    yield Result("Wilcoxon", normal.statistic, p, size, note=f"{note}; {how}")
-    how = f"{note}; z = {normal.zstatistic:.3f}"
+    yield Result("Wilcoxon", normal.statistic, p, size, note=how)
+    how = f"z = {normal.zstatistic:.3f}"
     yield Result("Wilcoxon, normal", normal.statistic, normal.pvalue, size, note=how)
 
 
@@ -70,7 +72,7 @@ def ranked(values: Floats) -> Iterator[Result]:
     yield Result("Friedman, chi-square", test.statistic, test.pvalue, size, levels - 1)
 
 
-def apart(groups: list[Floats], note: str) -> Iterator[Result]:
+def apart(groups: list[Floats]) -> Iterator[Result]:
     """Test whether groups of different units have the same mean."""
     counts = np.array([len(group) for group in groups])
     errors = np.array([group.var(ddof=1) if np.ptp(group) else 0 for group in groups]) / counts
@@ -82,13 +84,13 @@ def apart(groups: list[Floats], note: str) -> Iterator[Result]:
             size = Size(size.name, statistic, *test.confidence_interval())
             t = stats.ttest_ind(*groups).statistic
             d = cohens_d("Cohen's d", t, counts.sum() - 2, sqrt((1 / counts).sum()))
-            yield Result("Welch's t", test.statistic, test.pvalue, d, test.df, note=note)
+            yield Result("Welch's t", test.statistic, test.pvalue, d, test.df)
         else:
             yield Result("Welch's t", nan, nan, Size("Cohen's d"))
     else:
         member = np.repeat(np.arange(len(groups)), counts)[:, None]
         _, plain = next(anova(np.concatenate(groups), member))
-        statistic, size, note = plain.statistic, plain.size, "F"
+        statistic, size = plain.statistic, plain.size
         if errors.all():
             test = stats.f_oneway(*groups, equal_var=False)
             # SciPy does not return Welch's degrees of freedom.
@@ -98,4 +100,4 @@ def apart(groups: list[Floats], note: str) -> Iterator[Result]:
         else:
             yield Result("Welch's ANOVA", nan, nan, size)
     p, how = regroupings(groups)
-    yield Result("permutation", statistic, p, size, note=f"{note}; {how}")
+    yield Result("permutation", statistic, p, size, note=how if len(groups) == 2 else f"F; {how}")

@@ -4,7 +4,7 @@ Intervals invert the noncentral t, F or chi-square distribution (Steiger 2004).
 """
 
 from collections.abc import Callable, Iterable
-from math import isfinite, nan, sqrt
+from math import isfinite, isnan, nan, sqrt
 from typing import NamedTuple
 
 import polars as pl
@@ -33,17 +33,23 @@ class Result(NamedTuple):
     df_error: float = nan
     note: str = ""
 
+    def noting(self, *notes: str) -> "Result":
+        """Put notes before the result's own."""
+        return self._replace(note="; ".join(filter(None, (*notes, self.note))))
 
-def tidy(results: Iterable[tuple[str, int, Result]], note: str = "") -> pl.DataFrame:
-    """Lay out results, each with its effect's name and its number of units."""
-    rows = []
+
+Row = tuple[str, int, Result]
+"""An effect's name, its number of units and one test of it."""
+
+
+def tidy(results: Iterable[Row], logged: bool) -> pl.DataFrame:
+    """Lay results out as a table, noting whether the measure was `logged`."""
+    rows, scale = [], "natural logarithms" if logged else ""
     for effect, units, one in results:
-        notes = [one.note if isfinite(one.p) else "no test: too little varies", note]
         numbers = (one.statistic, one.df, one.df_error, one.p, *one.size[1:])
-        known = [float(number) if isfinite(number) else None for number in numbers]
-        rows.append(
-            (effect, one.test, *known, one.size.name, units, "; ".join(filter(None, notes)))
-        )
+        known = [None if isnan(number) else float(number) for number in numbers]
+        said = "no test: too little varies" if isnan(one.p) else one.noting(scale).note
+        rows.append((effect, one.test, *known, one.size.name, units, said or None))
     schema = pl.Schema(
         dict.fromkeys(("effect", "test"), pl.String())
         | dict.fromkeys(("statistic", "df", "df_error", "p"), pl.Float64())
@@ -85,7 +91,8 @@ def share_of_most(name: str, chi_square: float, df: float, most: float, power: f
     if not isfinite(chi_square):
         return Size(name)
     low, high = _shifts(lambda shift: special.chndtr(chi_square, df, shift), chi_square)
-    ends = chi_square, min(low, chi_square), max(high, chi_square)
+    # Adding df keeps the interval from shrinking to nothing in a very even table.
+    ends = chi_square, min(low, chi_square), max(high + df, chi_square)
     return Size(name, *(min(end / most, 1) ** power for end in ends))
 
 

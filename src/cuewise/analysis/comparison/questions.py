@@ -1,104 +1,114 @@
 """Two questions of Bryant's: is accuracy short of an optimum, and does a strategy carry over?"""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 import numpy as np
 import polars as pl
 
-from cuewise.analysis.comparison.battery import Row
 from cuewise.analysis.comparison.categories import carried_over, regressed
-from cuewise.analysis.comparison.design import Coded, arrange
+from cuewise.analysis.comparison.columns import Observations
+from cuewise.analysis.comparison.design import Coded, arrange, cell_name, check_cells
 from cuewise.analysis.comparison.differences import from_zero, settled
+from cuewise.analysis.comparison.effects import Row
 from cuewise.analysis.study import TaskSource, as_task
-from cuewise.core.arrays import Floats
+from cuewise.core.arrays import Floats, distinct_rows
 from cuewise.core.strategies import known_names
 from cuewise.core.strategy_design import profiles
 from cuewise.errors import CuewiseError, UsageError, listed, suggestion
-from cuewise.log.values import key
-
-UNCLASSIFIED = "unclassified"
+from cuewise.log.text import key
 
 
-def standards(against: float | str, task: TaskSource, conditions: pl.Series | None) -> Floats:
-    """Give a number as it is, or a strategy's expected accuracy in each row's condition."""
-    try:
-        if np.isfinite(number := float(against)):
-            return np.array([number])
-    except ValueError:
-        pass
-    loaded, name = as_task(task), str(against)
-    chances = {at: one.chances for at, one in loaded.conditions.items()} if loaded else {}
-    if loaded is None or not any(chances.values()):
-        raise UsageError(
-            f"--against is {name}; give a number such as 0.85, or a strategy and a --task with "
-            "chances."
-        )
-    known = [one for one in known_names(list(loaded.cues)) if one != "other"]
-    if name not in known:
-        raise UsageError(f"--against: there is no strategy {name}; {suggestion(name, known)}")
-    optima = {
-        at: profiles(one, list(loaded.cues), [name])[0].accuracy
-        for at, one in chances.items()
-        if one is not None
-    }
+def standards(against: float | str, task: TaskSource, seen: Observations) -> Floats:
+    """Give each row's standard: a number, or a strategy's expected accuracy in its condition."""
+    number = np.nan
+    with suppress(ValueError):
+        number = float(against)
+    if seen.logged and not number > 0:
+        raise UsageError(f"--against is {against}; give a response time above 0.")
+    if np.isfinite(number):
+        return np.full(len(seen.value), np.log(number) if seen.logged else number)
+    optima = _optima(str(against), task)
     if np.ptp(list(optima.values())) < 1e-9:
-        return np.array(list(optima.values())[:1])
+        return np.full(len(seen.value), max(optima.values()))
+    conditions = seen.factor("condition").cast(pl.String) if seen.sheet.find("condition") else None
     if conditions is None or not conditions.is_in(list(optima)).all():
         raise CuewiseError(
-            f"{loaded.name}: the accuracy of {name} depends on the condition; give the table a "
-            f"column condition holding {listed(optima, last='or')}."
+            f"{seen.sheet.name}: the accuracy of {against} depends on the condition; give the "
+            f"table a column condition holding {listed(map(repr, optima), last='or')}."
         )
     return conditions.replace_strict(optima).to_numpy()
 
 
-def against_standard(
-    unit: pl.Series, by: list[pl.Series], value: pl.Series, standard: Floats, name: str
-) -> Iterator[Row]:
-    """Test the units' mean distance from a standard: in each cell of `by`, or over all rows."""
-    if not value.dtype.is_numeric():
-        raise CuewiseError(f"{value.name} holds text; name a column of numbers.")
-    note = f"{value.name} minus {standard.mean():.4g}"
-    excess = pl.Series(value.name, value.to_numpy() - standard)
-    cells = pl.select(pl.concat_str([pl.lit(f" at {one.name}=") + one for one in by] or pl.lit("")))
-    coded = Coded(cells.to_series())
-    for at, cell in enumerate(coded.levels):
-        rows = np.flatnonzero(np.broadcast_to(coded.codes == at, len(unit)))
-        means = arrange(unit.gather(rows), [], excess.gather(rows)).values
-        for result in from_zero(settled(means, value.to_numpy()), note, "one-sample t"):
-            yield f"against {name}{cell}", len(means), result
+def _optima(strategy: str, source: TaskSource) -> dict[str, float]:
+    task = as_task(source)
+    if task is None or not any(one.chances for one in task.conditions.values()):
+        raise UsageError(
+            f"--against is {strategy}; give a number such as 0.85, or a strategy and a --task "
+            "with chances."
+        )
+    known = [one for one in known_names(list(task.cues)) if one != "other"]
+    if strategy not in known:
+        raise UsageError(f"--against: no strategy is {strategy}; {suggestion(strategy, known)}")
+    return {
+        name: profiles(one.chances, list(task.cues), [strategy])[0].accuracy
+        for name, one in task.conditions.items()
+        if one.chances is not None
+    }
 
 
-def carry_overs(
-    unit: pl.Series, position: pl.Series, by: list[pl.Series], value: pl.Series, category: str
-) -> Iterator[Row]:
+def against_standard(seen: Observations, standard: Floats, name: str) -> Iterator[Row]:
+    """Test the units' mean distance from a standard: in each cell of the factors, or over all."""
+    if not seen.value.dtype.is_numeric():
+        raise CuewiseError(f"{seen.value.name} holds text; name a column of numbers.")
+    factors, value = [Coded(one) for one in seen.by], seen.value.to_numpy()
+    check_cells(factors)
+    codes = np.array([one.codes for one in factors], np.int64).reshape(len(factors), len(value))
+    cells, cell = distinct_rows(codes.T)
+    for at, levels in enumerate(cells):
+        rows = np.flatnonzero(cell == at)
+        where = f" at {cell_name(factors, levels)}" if factors else ""
+        if seen.unit[rows].n_unique() < 2:
+            raise CuewiseError(
+                f"there is only one {seen.unit.name}{where}, and a test needs two; add data."
+            )
+        excess = arrange(seen.unit[rows], [], pl.Series(value[rows] - standard[rows])).values
+        for result in from_zero(settled(excess, value), "one-sample t", "Cohen's d"):
+            direction = f"{seen.value.name} minus {standard[rows].mean():.4g}"
+            yield f"against {name}{where}", len(excess), result.noting(direction)
+
+
+def carry_overs(seen: Observations, position: pl.Series, category: str) -> Iterator[Row]:
     """Test whether a category at the first position predicts it at the second.
 
-    The levels of `by` at the second position are further predictors. As in Bryant (2009), those
+    The factors' levels at the second position are further predictors. As in Bryant (2009), those
     who are unclassified either time are left out; so are those with only one position.
     """
-    known = {key(name): name for name in value.cast(pl.String).unique().sort()}
+    value = seen.value.cast(pl.String)
+    known = {key(name): name for name in value.unique().sort()}
     if key(category) not in known:
         raise CuewiseError(
             f"{value.name} is never {category}; {suggestion(category, known.values())}"
         )
-    category, value = known[key(category)], value.cast(pl.String)
+    category = known[key(category)]
     # A name such as `ttb or bayes` does not say whether the person followed `ttb`.
-    open_ = value.str.contains(" or ", literal=True) & value.str.split(" or ").list.contains(
-        category
-    )
-    kept = position.is_in(["1", "2"]) & (value != UNCLASSIFIED) & ~open_
-    if position.filter(kept).n_unique() < 2 or not unit.filter(kept).is_duplicated().any():
-        raise CuewiseError(f"no {unit.name} has both position 1 and 2; give a table that has both.")
+    tied = value.str.split(" or ").list.contains(category) & (value != category)
+    kept = position.cast(pl.String).is_in(["1", "2"]) & (value != "unclassified") & ~tied
+    unit, position = seen.unit.filter(kept), position.filter(kept)
+    if pl.DataFrame([unit, position]).n_unique() - unit.n_unique() < 2:
+        raise CuewiseError(
+            f"fewer than two units have a {value.name} at both position 1 and 2; give a table "
+            "in which people go through two conditions."
+        )
     chosen, *others = (
-        arrange(unit.filter(kept), [position.filter(kept)], one.filter(kept), complete=True)
-        for one in (value, *by)
+        arrange(unit, [position], one.filter(kept), complete=True) for one in (value, *seen.by)
     )
     first, second = (np.array(chosen.categories)[chosen.values.astype(int)] == category).T
-    effects, predictors = [f"{category} in the first condition"], [first]
-    yield effects[0], len(first), carried_over(first, second)
-    for column, design in zip(by, others, strict=True):
-        for at, level in list(enumerate(design.categories))[1:]:
-            effects.append(f"{column.name}={level} in the second condition")
-            predictors.append(design.values[:, 1] == at)
-    for effect, result in zip(effects, regressed(second, predictors), strict=True):
+    predictors = {f"{category} in the first condition": first}
+    yield next(iter(predictors)), len(first), carried_over(first, second)
+    for column, design in zip(seen.by, others, strict=True):
+        for at in np.unique(design.values[:, 1])[1:]:
+            name = f"{column.name}={design.categories[int(at)]} in the second condition"
+            predictors[name] = design.values[:, 1] == at
+    for effect, result in zip(predictors, regressed(second, [*predictors.values()]), strict=True):
         yield effect, len(first), result

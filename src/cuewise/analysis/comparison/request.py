@@ -1,32 +1,24 @@
 """Compare conditions in a table with a row for each participant, or several."""
 
-import re
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
-from typing import Any
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
 
 from cuewise.analysis.comparison.battery import tests
+from cuewise.analysis.comparison.columns import Columns, Observations, observations
 from cuewise.analysis.comparison.design import Design, arrange
-from cuewise.analysis.comparison.effects import tidy
-from cuewise.analysis.findings import Findings
+from cuewise.analysis.comparison.effects import Row, tidy
 from cuewise.analysis.comparison.questions import against_standard, carry_overs, standards
 from cuewise.analysis.study import TaskSource
 from cuewise.errors import CuewiseError, UsageError, listed
-from cuewise.log.sheets import Sheet, read_sheet
-from cuewise.log.values import flags, names, numbers
-
-Columns = str | Sequence[str] | None
-MOST_FACTORS = 3
-LOGARITHMS = "natural logarithms"
-_TIME = re.compile(r"(^|[^a-z])(rts?|(response|reaction).?times?|latency)($|[^a-z])")
-_ALREADY_LOGGED = re.compile(r"(^|[^a-z])(log|ln|z)($|[^a-z])")
+from cuewise.log.sheet import Sheet
+from cuewise.log.sheets import Source, Where, read_sheet
 
 
 def compare(
-    table: Any,
+    table: Source,
     *,
     measure: str,
     by: Columns = None,
@@ -35,7 +27,7 @@ def compare(
     task: TaskSource = None,
     carry_over: str | None = None,
     complete: bool = False,
-    where: Sequence[str] | Mapping[str, Any] | None = None,
+    where: Where = None,
 ) -> pl.DataFrame:
     """Test whether a measure differs between the levels of up to three factors.
 
@@ -55,133 +47,70 @@ def compare(
     >>> compare(table, measure="hits", by="aid").select("test", "p").row(1)
     ('sign flips', 0.25)
     """
-    sheet = read_sheet(table, where=where, header=[measure])
-    found = comparison(sheet, measure, by, unit, against, task, carry_over, complete)
-    return found.tables["comparisons"]
+    request = Request(measure, by, unit, against, task, carry_over, complete)
+    return request.answer(read_sheet(table, where=where, header=[measure]))[0]
 
 
-def comparison(
-    sheet: Sheet,
-    measure: str,
-    by: Columns,
-    unit: Columns,
-    against: float | str | None,
-    task: TaskSource,
-    carry_over: str | None,
-    complete: bool,
-) -> Findings:
-    """Give `compare`'s table, and notes on the design and on what was left out."""
-    measure, factors = sheet.column(measure), _columns(sheet, by)
-    units = _columns(sheet, unit or "participant")
-    _check_request([measure, *factors, *units], len(factors), against, carry_over)
-    value = _measure(sheet, measure)
-    known = value.is_not_null()
-    if not known.any():
-        raise CuewiseError(f"{sheet.name}: {measure} is empty; name a column that has values.")
-    notes = [] if known.all() else [f"Rows left out for an empty {measure}: {(~known).sum():,}."]
-    who = pl.select(pl.concat_str([_filled(sheet, one, known) for one in units], separator=", "))
-    person = who.to_series().alias(" and ".join(units))
-    columns = [_filled(sheet, one, known) for one in factors]
-    logged = value.dtype.is_numeric() and is_time(measure)
-    if logged:
-        value = _logarithms(sheet, value)
-        notes.append(f"{measure} is a response time, so its {LOGARITHMS} are compared.")
-    value = value.filter(known)
+@dataclass(frozen=True)
+class Request:
+    """What `compare` is asked."""
 
-    if against is not None:
-        condition = sheet.find("condition")
-        standard = standards(against, task, _filled(sheet, condition, known) if condition else None)
-        if logged and standard.min() <= 0:
-            raise UsageError(f"--against is {against}; give a response time above 0.")
-    if carry_over is not None:
-        position = _filled(sheet, sheet.column("position"), known)
-    try:
-        if against is not None:
-            standard = np.log(standard) if logged else standard
-            rows = list(against_standard(person, columns, value, standard, str(against)))
-        elif carry_over is not None:
-            rows = list(carry_overs(person, position, columns, value, carry_over))
+    measure: str
+    by: Columns
+    unit: Columns
+    against: float | str | None
+    task: TaskSource
+    carry_over: str | None
+    complete: bool
+
+    def __post_init__(self) -> None:
+        if self.against is not None and self.carry_over is not None:
+            raise UsageError("--against and --carry-over are two questions; ask one at a time.")
+        if not self.by and self.against is None and self.carry_over is None:
+            raise UsageError("there is nothing to compare by; name a factor with --by COLUMN.")
+
+    def answer(self, sheet: Sheet) -> tuple[pl.DataFrame, list[str]]:
+        """Give the tests, and sentences on the design and on what was left out."""
+        seen = observations(sheet, self.measure, self.by, self.unit)
+        notes = list(seen.notes)
+        if self.against is not None:
+            standard = standards(self.against, self.task, seen)
+            rows = against_standard(seen, standard, str(self.against))
+        elif self.carry_over is not None:
+            rows = carry_overs(seen, seen.factor("position"), self.carry_over)
         else:
-            designs = _designs(person, columns, value, complete)
-            notes += dict.fromkeys(line for one in designs for line in _told(one, person.name))
-            rows = [row for one in designs for row in tests(one)]
-    except CuewiseError as error:
-        raise CuewiseError(f"{sheet.name}: {error}") from None
-    return Findings({"comparisons": tidy(rows, LOGARITHMS if logged else "")}, notes=notes)
+            rows = self._by_factors(seen, notes)
+        try:
+            return tidy(rows, seen.logged), notes
+        except CuewiseError as error:
+            raise CuewiseError(f"{sheet.name}: {error}") from None
+
+    def _by_factors(self, seen: Observations, notes: list[str]) -> Iterator[Row]:
+        """Categories are compared factor by factor. Zeros and ones are categories and numbers."""
+        if seen.value.n_unique() < 2:
+            raise CuewiseError(f"{seen.value.name} never varies; name a measure that does.")
+        for by in [seen.by] if seen.value.dtype.is_numeric() else [[one] for one in seen.by]:
+            design = arrange(seen.unit, by, seen.value, complete=self.complete)
+            notes += _told(design, seen)
+            if len(by) == 1 and not design.categories and set(np.unique(design.values)) == {0, 1}:
+                yield from tests(replace(design, categories=["0", "1"]))
+            yield from tests(design)
 
 
-def is_time(measure: str) -> bool:
-    """Tell from its name whether a column holds response times, such as `rt_ms` or `meanRT`."""
-    words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", measure).lower()
-    return bool(_TIME.search(words)) and not _ALREADY_LOGGED.search(words)
-
-
-def _columns(sheet: Sheet, asked: Columns) -> list[str]:
-    if isinstance(asked, str):
-        asked = [asked] if sheet.find(asked) else [part.strip() for part in asked.split(",")]
-    return [sheet.column(name) for name in asked or ()]
-
-
-def _check_request(columns: list[str], factors: int, against: object, carry_over: object) -> None:
-    for name in columns:
-        if columns.count(name) > 1:
-            raise UsageError(f"{name} is named twice among measure, by and unit; name it once.")
-    if against is not None and carry_over is not None:
-        raise UsageError("--against and --carry-over are different questions; ask one at a time.")
-    if factors > MOST_FACTORS or not (factors or against is not None or carry_over is not None):
-        raise UsageError(f"--by names {factors} columns; name from 1 to {MOST_FACTORS}.")
-
-
-def _filled(sheet: Sheet, column: str, known: pl.Series) -> pl.Series:
-    values = names(sheet, column).alias(column)
-    for row in (known & values.is_null()).arg_true().head(1):
-        raise CuewiseError(
-            f"{sheet.place(row)}: {column} is empty; fill it in, or leave such rows out with "
-            f"--where {column}!=."
+def _told(design: Design, seen: Observations) -> Sequence[str]:
+    lines, within = [], [*list(design.factors)[: design.within], *design.counterbalanced]
+    for name, levels in design.at_level.items():
+        line = f"{name} varies {'within' if name in within else 'between'} units ({seen.unit.name})"
+        if design.categories:
+            lines.append(f"{line}: {listed(levels)}.")
+        else:
+            means = np.array([values.mean() for values in levels.values()])
+            shown = zip(levels, np.exp(means) if seen.logged else means, strict=True)
+            kind = "Geometric means" if seen.logged else "Means"
+            lines.append(f"{line}. {kind}: {listed(f'{at} = {mean:.4g}' for at, mean in shown)}.")
+    if design.counterbalanced:
+        lines.append(
+            f"{listed(design.counterbalanced)} are counterbalanced, so their pairing is taken as "
+            "a factor between units."
         )
-    return values.filter(known)
-
-
-def _measure(sheet: Sheet, column: str) -> pl.Series:
-    """Read numbers where most values look like them, so that one typo makes no categories."""
-    text = sheet.table[column]
-    for row in text.str.contains(r"(?i)^[-+]?inf(inity)?$").arg_true().head(1):
-        raise CuewiseError(
-            f"{sheet.place(row)}: {column} is infinite; compare a bounded measure, such as a share."
-        )
-    said = text.filter(~text.str.contains(r"(?i)^(na|nan|n/a|null|\.)$"))
-    if 2 * said.str.contains(r"^[-+\u2212]?[.,]?\d[-+\d.,eE %]*$").sum() >= len(said):
-        return numbers(sheet, column).alias(column)
-    if said.str.contains(r"(?i)^(true|false|yes|no)$").all():
-        return flags(sheet, column).cast(pl.Float64).alias(column)
-    return names(sheet, column).alias(column).set(~text.is_in(said.unique().implode()), None)
-
-
-def _logarithms(sheet: Sheet, times: pl.Series) -> pl.Series:
-    for row in (times <= 0).arg_true().head(1):
-        raise CuewiseError(
-            f"{sheet.place(row)}: {times.name} is {times[row]:g}, and response times are compared "
-            "as logarithms; correct it or leave it empty."
-        )
-    return times.log()
-
-
-def _designs(
-    unit: pl.Series, by: list[pl.Series], value: pl.Series, complete: bool
-) -> list[Design]:
-    """Categories are compared factor by factor. Zeros and ones are both categories and numbers."""
-    if value.n_unique() < 2:
-        raise CuewiseError(f"{value.name} never varies; name a measure that does.")
-    if not value.dtype.is_numeric():
-        return [arrange(unit, [one], value, complete=complete) for one in by]
-    design = arrange(unit, by, value, complete=complete)
-    if len(by) == 1 and set(np.unique(design.values)) == {0, 1}:
-        return [replace(design, categories=["0", "1"]), design]
-    return [design]
-
-
-def _told(design: Design, unit: str) -> Iterator[str]:
-    for at, (name, levels) in enumerate(design.factors.items()):
-        side = "within" if at < design.within else "between"
-        yield f"{name} ({listed(levels)}) varies {side} units; the unit is {unit}."
-    yield from design.notes
+    return lines + design.notes

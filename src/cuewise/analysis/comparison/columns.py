@@ -1,0 +1,135 @@
+"""The columns that a comparison uses, read from a sheet and checked."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import polars as pl
+
+from cuewise.errors import CuewiseError, UsageError, listed
+from cuewise.log.sheet import Sheet, blanked, counted
+from cuewise.log.values import NO_NUMBER, flags, keys, labels, numbers, truths
+
+Columns = str | Sequence[str] | None
+MOST_FACTORS = 3
+_TIME = re.compile(r"(^|[^a-z])(rts?|(response|reaction).?times?|latency)($|[^a-z])")
+_TRANSFORMED = re.compile(r"(^|[^a-z])(log|ln|z|diff|difference|effect|slope)($|[^a-z])")
+_NUMBER = r"^[-+\u2212]?[.,]?\d[-+\d.,eE %]*$"
+# Beyond this size, or its inverse, the powers in a test's formulas leave a float's range.
+_EXTREME = 1e60
+
+
+@dataclass(frozen=True, eq=False)
+class Observations:
+    """The rows of a sheet that have a value."""
+
+    sheet: Sheet
+    unit: pl.Series
+    by: list[pl.Series]
+    value: pl.Series
+    """Numbers, or an Enum of categories."""
+    logged: bool
+    notes: list[str]
+
+    def factor(self, column: str) -> pl.Series:
+        """Read a further column's levels."""
+        return _levels(self.sheet, self.sheet.column(column))
+
+
+def observations(sheet: Sheet, measure: str, by: Columns, unit: Columns) -> Observations:
+    """Read the measure, the factors and the unit. Response times become logarithms."""
+    if not unit and not sheet.find("participant"):
+        raise CuewiseError(
+            f"{sheet.name}: there is no column participant; name the column of people with --unit "
+            f"(the table has {listed(sheet.raw.columns)})."
+        )
+    measure, factors = sheet.column(measure), _named(sheet, by)
+    units = _named(sheet, unit or "participant")
+    for name in (named := [measure, *factors, *units]):
+        if named.count(name) > 1:
+            raise UsageError(f"{name} is named twice among measure, by and unit; name it once.")
+    if len(factors) > MOST_FACTORS:
+        raise UsageError(f"--by names {len(factors)} columns; name at most {MOST_FACTORS}.")
+
+    value, notes = _measure(sheet, measure).alias(measure), []
+    if logged := value.dtype.is_numeric() and _is_time(measure):
+        value = _logarithms(sheet, value)
+        notes.append(f"{measure} is a response time, so its natural logarithms are compared.")
+    if not value.count():
+        raise CuewiseError(f"{sheet.name}: {measure} is empty; name a column that has values.")
+    if empty := value.null_count():
+        notes.append(f"Left out {counted(empty, 'row')}: {measure} is empty{' or 0' * logged}.")
+        sheet, value = sheet.keep(value.is_not_null(), "no value"), value.drop_nulls()
+
+    who = [_filled(sheet, labels(sheet, name, fold=False, empty=())) for name in units]
+    if len(who) > 1:
+        who = [pl.select(pl.concat_str(who, separator=", ").alias(listed(units))).to_series()]
+    levels = {name: _levels(sheet, name) for name in factors}
+    notes += _pooling(sheet, levels, named)
+    return Observations(sheet, who[0], list(levels.values()), value, logged, notes)
+
+
+def _named(sheet: Sheet, asked: Columns) -> list[str]:
+    return sheet.columns(asked.split(",") if isinstance(asked, str) else list(asked or ()))
+
+
+def _levels(sheet: Sheet, column: str) -> pl.Series:
+    return _filled(sheet, labels(sheet, column))
+
+
+def _filled(sheet: Sheet, cells: pl.Series) -> pl.Series:
+    if cells.has_nulls():
+        remedy = f"fill it in, or leave such rows out with --where {cells.name}!="
+        raise sheet.fault(cells.is_null().arg_true()[0], cells.name, f"; {remedy}.")
+    return cells
+
+
+def _is_time(measure: str) -> bool:
+    """Tell from its name whether a column holds response times, such as `rt_ms` or `meanRT`."""
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", measure).lower()
+    return bool(_TIME.search(words)) and not _TRANSFORMED.search(words)
+
+
+def _measure(sheet: Sheet, column: str) -> pl.Series:
+    """Read numbers where most values look like them, so that one typo makes no categories."""
+    sample = sheet.raw[column].drop_nulls()
+    said = sheet.tidy(sample.gather_every(len(sample) // 5000 + 1)).drop_nulls()
+    said = said.filter(~keys(said).is_in(NO_NUMBER))
+    if column == "proficiency" and keys(sheet.text(column)).eq("inf").any():
+        raise CuewiseError(
+            f"{sheet.name}: proficiency is infinite where no trial was ineffective; compare "
+            "effective_share, which orders people alike and is bounded."
+        )
+    if 2 * said.str.contains(_NUMBER).sum() < len(said):
+        if truths(said).has_nulls():
+            return labels(sheet, column)
+        return flags(sheet, column).cast(pl.Float64)
+    found = numbers(sheet, column)
+    for row in (found.abs() > _EXTREME).arg_true().head(1):
+        raise sheet.fault(row, column, ", which is too large to test; correct it.")
+    return found * (found.abs() > 1 / _EXTREME).cast(pl.Float64)
+
+
+def _logarithms(sheet: Sheet, times: pl.Series) -> pl.Series:
+    """Take logarithms. A time of 0 is how E-Prime and others mark a missed trial."""
+    for row in (times < 0).arg_true().head(1):
+        raise sheet.fault(row, times.name, ", which is no response time; leave it empty.")
+    return blanked(times, times == 0).log()
+
+
+def _pooling(sheet: Sheet, factors: dict[str, pl.Series], named: list[str]) -> list[str]:
+    """Keep different phases' blocks apart in `factors`, and say what else is pooled."""
+    notes = []
+    for name in ("phase", "source"):
+        if name in named or name not in sheet.raw.columns:
+            continue
+        kinds = labels(sheet, name).cast(pl.String).fill_null("")
+        known = kinds.unique(maintain_order=True)
+        if len(known) < 2:
+            continue
+        taken = f"Every {name} is pooled"
+        if name == "phase" and "block" in factors:
+            factors["block"] = (kinds + " " + factors["block"].cast(pl.String)).alias("block")
+            taken = "Each phase's blocks are levels of their own"
+        notes.append(f"{taken} ({listed(known)}); for one, add --where {name}={known[0]}.")
+    return notes

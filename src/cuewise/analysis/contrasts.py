@@ -1,0 +1,122 @@
+"""The comparisons that a report makes unasked: each main measure, by each factor in turn."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import numpy as np
+import polars as pl
+
+from cuewise.analysis.findings import Findings
+from cuewise.analysis.study import Study
+from cuewise.errors import CuewiseError
+
+if TYPE_CHECKING:
+    from cuewise.analysis.comparison.design import Design
+
+MOST_LEVELS, MOST_PHASES = 12, 4
+TIME = "rt_ms"
+
+
+def findings(study: Study, found: Findings) -> Findings:
+    """Make `comparisons`: the first test that `compare` gives for each measure and factor.
+
+    `p_holm` is Holm's adjustment for the number of tests. A design that no test fits is noted.
+    """
+    if "condition" not in study.units.columns:
+        return Findings()
+    measures = list(_measures(study, found))
+    tested, levels, skipped = [], [], []
+    for factor in study.log.factors or ("condition",):
+        for measure, phase, table in measures:
+            try:
+                design = _design(table.select("participant", factor, value=measure))
+                tested.append(_first_test(design, measure, phase))
+            # A test that cannot be computed must not cost the user their report.
+            except (ValueError, ArithmeticError) as error:
+                skipped.append((factor, measure, phase, str(error).split(";")[0]))
+            else:
+                levels += [(len(tested) - 1, *row) for row in _typical(design, measure)]
+    details = {
+        "comparison_levels": pl.DataFrame(
+            levels, {"row": int, "level": str, "category": str, "value": float}, orient="row"
+        ),
+        "comparisons_skipped": pl.DataFrame(
+            skipped, dict.fromkeys(("effect", "measure", "phase", "why"), str), orient="row"
+        ),
+    }
+    return Findings({"comparisons": _adjusted(pl.concat(tested))} if tested else {}, details)
+
+
+def _measures(study: Study, found: Findings) -> Iterator[tuple[str, str | None, pl.DataFrame]]:
+    """Yield a measure's name, its phase if it has one, and a table of it by unit."""
+    trials = study.trials
+    scored = pl.col("contrast").is_null() if "contrast" in trials.columns else pl.lit(True)
+    timed = pl.col("response").is_not_null() & (pl.col(TIME) > 0)
+    phased = 1 < trials["phase"].n_unique() <= MOST_PHASES
+    means = (
+        trials.select(
+            unit=pl.Series(study.unit),
+            phase=pl.col("phase") if phased else pl.lit(None, pl.String),
+            accuracy=pl.when(scored).then("correct"),
+            rt_ms=pl.when(timed).then(TIME).cast(pl.Float64).log(),
+        )
+        .group_by("unit", "phase", maintain_order=True)
+        .mean()
+    )
+    means = study.units[means["unit"]].hstack(means)
+    tables = [
+        (measure, phase, table)
+        for measure in ("accuracy", TIME)
+        for (phase,), table in means.partition_by("phase", as_dict=True).items()
+    ]
+    for name, measure in ("learning", "effective_share"), ("strategies", "strategy"):
+        if name in found.tables:
+            tables.append((measure, None, found.tables[name]))
+    if "scores" in found.tables:
+        tables.append(("brier", None, found.tables["scores"].filter(pl.col("source") == "human")))
+    for measure, phase, table in tables:
+        if table[measure].drop_nulls().n_unique() > 1:
+            yield measure, phase, table.drop_nulls(measure)
+
+
+def _design(table: pl.DataFrame) -> "Design":
+    from cuewise.analysis.comparison.design import arrange
+
+    who, factor, value = table.drop_nulls()
+    if factor.n_unique() > MOST_LEVELS:
+        raise CuewiseError(f"{factor.name} has more than {MOST_LEVELS} levels")
+    # Where most people had one level, the few who had more count for their first only.
+    if pl.DataFrame([who, factor]).unique()[who.name].unique_counts().median() == 1:
+        first = pl.col(factor.name) == pl.col(factor.name).first().over(who.name)
+        who, factor, value = table.drop_nulls().filter(first)
+    return arrange(who, [factor], value, complete=True)
+
+
+def _first_test(design: "Design", measure: str, phase: str | None) -> pl.DataFrame:
+    from cuewise.analysis.comparison.battery import tests  # SciPy's stats are slow to import.
+    from cuewise.analysis.comparison.effects import tidy
+
+    row = tidy([next(tests(design))], logged=measure == TIME)
+    if row["p"].has_nulls():
+        raise CuewiseError("too little varies")
+    return row.select(pl.lit(measure).alias("measure"), pl.lit(phase, str).alias("phase"), pl.all())
+
+
+def _typical(design: "Design", measure: str) -> Iterator[tuple[str, str | None, float]]:
+    """Yield each level's mean, or its commonest category with that one's share."""
+    (levels,) = design.at_level.values()
+    for level, values in levels.items():
+        if design.categories:
+            counts = np.bincount(values.astype(int))
+            yield level, design.categories[counts.argmax()], counts.max() / len(values)
+        else:
+            yield level, None, np.exp(values.mean()) if measure == TIME else values.mean()
+
+
+def _adjusted(table: pl.DataFrame) -> pl.DataFrame:
+    """Add Holm's (1979) step-down adjustment."""
+    p = table["p"].to_numpy()
+    order, adjusted = np.argsort(p), np.empty_like(p)
+    adjusted[order] = np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1))
+    after_p = table.get_column_index("p") + 1
+    return table.insert_column(after_p, pl.Series("p_holm", adjusted.clip(max=1)))

@@ -1,0 +1,115 @@
+"""The report's comparisons of conditions, and how a test is worded."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import polars as pl
+
+from cuewise.analysis.findings import Findings
+from cuewise.analysis.study import Study
+from cuewise.errors import listed
+from cuewise.report.blocks import Block, Section, Table
+from cuewise.report.wording import counted
+
+ALPHA = 0.05
+_MEASURES = {
+    "accuracy": ("accuracy", "{:.1%}"),
+    "rt_ms": ("response time", "{:,.0f}\N{NO-BREAK SPACE}ms"),
+    "effective_share": ("effective trials", "{:.1%}"),
+    "strategy": ("strategy", "{:.0%}"),
+    "brier": ("Brier score", "{:.3f}"),
+}
+Row = Mapping[str, Any]
+
+
+def section(study: Study, found: Findings, shown: Sequence[int]) -> Section | None:
+    """Say how many comparisons were made and which found a difference; give a table a factor."""
+    if (skipped := found.details.get("comparisons_skipped")) is None:
+        return None
+    blocks: list[Block] = []
+    headline = ""
+    if (tests := found.tables.get("comparisons")) is not None:
+        headline = _headline(tests)
+        blocks.append(headline)
+        for _, rows in tests.with_row_index("row").group_by("effect", maintain_order=True):
+            blocks.append(_table(rows, found.details["comparison_levels"]))
+        blocks.append(
+            "Each test takes one factor at a time and is two-sided. Holm's adjustment allows for "
+            "the number of tests. Response times are compared as logarithms, and shown as "
+            "geometric means. For interactions, rank and permutation tests, run cuewise compare "
+            "on the tables beside this page."
+        )
+    for (factor, why), rows in skipped.group_by("effect", "why", maintain_order=True):
+        measures = listed(map(_measure, rows.iter_rows(named=True)))
+        blocks.append(f"Not compared by {factor}, since {why}: {measures}.")
+    return Section("Do the conditions differ?", blocks, headline) if blocks else None
+
+
+def worded(row: Row) -> tuple[str, str, str]:
+    """Word a test's statistic with its degrees of freedom, its p, and its effect size."""
+    if row["p"] is None:
+        return "", "", ""
+    freedom = [_number(row[name], 1) for name in ("df", "df_error") if row[name] is not None]
+    statistic = _number(row["statistic"]) + (f" (df {', '.join(freedom)})" if freedom else "")
+    size = ""
+    if row["effect_size"] is not None:
+        value, low, high = (_number(row[name]) for name in ("effect_size", "ci_low", "ci_high"))
+        size = f"{row['size_name']} {value} [{low}, {high}]"
+    p = _p(row["p"])
+    return statistic, f"p {p}" if "<" in p else f"p = {p}", size
+
+
+def _number(value: float | None, places: int = 2) -> str:
+    if value is None:
+        return "none"
+    if value.is_integer():
+        return f"{value:z.0f}"
+    return f"{value:.2g}" if 1e-4 <= abs(value) < 0.1 else f"{value:z.{places}f}"
+
+
+def _p(p: float) -> str:
+    return "< .001" if p < 0.001 else f"{p:.{4 if p < 0.1 else 3}f}".removeprefix("0")
+
+
+def _measure(row: Row) -> str:
+    return _MEASURES[row["measure"]][0] + (f" in {row['phase']}" if row["phase"] else "")
+
+
+def _headline(tests: pl.DataFrame) -> str:
+    made = f"{counted(tests.height, 'comparison was', 'comparisons were')} made between conditions"
+    clear = tests.filter(pl.col("p_holm") < ALPHA).rows(named=True)
+    if not clear:
+        return f"{made}; none shows a difference (adjusted p < .05), though one may still exist."
+    found = listed(f"{_measure(row)} by {row['effect']}" for row in clear)
+    return f"{made}. These show a difference (adjusted p < .05): {found}."
+
+
+def _table(tests: pl.DataFrame, levels: pl.DataFrame) -> Table:
+    levels = levels.filter(pl.col("row").is_in(tests["row"].cast(pl.Int64).implode()))
+    names = levels["level"].unique(maintain_order=True).to_list()
+    rows = []
+    for row in tests.iter_rows(named=True):
+        form = _MEASURES[row["measure"]][1]
+        cells = {
+            level: f"{category or ''} {form.format(value)}".strip()
+            for at, level, category, value in levels.iter_rows()
+            if at == row["row"]
+        }
+        statistic, p, size = worded(row)
+        measure = _measure(row)
+        rows.append(
+            [
+                measure[0].upper() + measure[1:],
+                *(cells.get(name, "") for name in names),
+                _p(row["p_holm"]),
+                size,
+                f"{row['test']} {statistic}, {p}, n = {row['n']:,}",
+            ]
+        )
+    caption = "Means over people" + (
+        "; for strategy, the commonest and its share." if "strategy" in tests["measure"] else "."
+    )
+    if len(names) == 2:
+        caption += f" A difference is {names[0]} minus {names[1]}."
+    header = ["Measure", *names, "Adjusted p", "Effect size [95% interval]", "Test"]
+    return Table(f"By {tests['effect'][0]}", header, rows, caption)
