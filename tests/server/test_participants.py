@@ -201,15 +201,14 @@ def test_a_drop_outs_place_is_refilled_but_not_an_overnight_pause(
     server, client, small, hours, refilled
 ):
     code = server.create(small(FOUR_ORDERS))
-    for number in range(4):
-        Person(client, code, f"p{number}").play(trials=1 if number == 2 else 2)
-    Person(client, code, "p4").play()
+    for number in range(5):
+        Person(client, code, f"p{number}").play(trials=1 if number == 4 else 2)
     earlier = sa.text(f"UPDATE events SET time = time - {hours * 3600}")
     Database(server.db).call(sa.Connection.execute, earlier)
     Person(client, code, "new")
     orders = server.log(code, "participants")["order"].to_list()
     assert len(set(orders[:4])) == 4
-    assert orders[5] == orders[2 if refilled else 1]
+    assert orders[5] == orders[4 if refilled else 1]
 
 
 def test_joins_at_once_through_two_servers_are_balanced_and_capped(server, client, other, small):

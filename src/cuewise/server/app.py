@@ -1,10 +1,8 @@
 """The web application: every route, and what each kind of failure is answered with."""
 
+import gc
 import logging
-import multiprocessing
-import os
 import sys
-import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
@@ -19,7 +17,8 @@ from starlette.types import ASGIApp
 
 from cuewise.errors import CuewiseError
 from cuewise.server import instructing, joining, playing, sign_in
-from cuewise.server.database import Database, cause
+from cuewise.server.analyst import end_with_parent
+from cuewise.server.database import cause
 from cuewise.server.guard import RefusalError, protected
 from cuewise.server.site import STATIC, Site
 
@@ -31,11 +30,13 @@ def application(db: str, address: str) -> ASGIApp:
 
     @asynccontextmanager
     async def lifespan(app: Starlette) -> AsyncIterator[None]:
-        # The board's and the database's threads must hand back to the event loop promptly.
+        # The database's threads and the event loop must hand over to each other promptly.
         sys.setswitchinterval(0.001)
-        threading.Thread(target=_end_with_parent, daemon=True).start()
-        app.state.site = site = Site(Database(db), address)
+        end_with_parent()
+        app.state.site = site = Site(db, address)
+        gc.freeze()  # Looking through the imported modules for garbage would stall every response.
         yield
+        await site.analyst.close()
         site.database.close()
 
     routes = [*playing.ROUTES, *joining.ROUTES, *instructing.ROUTES, *sign_in.ROUTES]
@@ -58,10 +59,3 @@ async def _refuse(_: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         return RefusalError(error.status_code, "not_found", f"{error.detail}.").response()
     return RefusalError(422, "invalid", str(error)).response()
-
-
-def _end_with_parent() -> None:
-    """End a worker whose parent was killed, since it would keep the port from the next server."""
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)

@@ -20,6 +20,8 @@ from cuewise.task.model import Task
 
 CODE = re.compile(r"[A-Za-z0-9_-]{1,40}")
 MOST_PEOPLE = 100_000
+_MOST_REMEMBERED = 32
+_remembered: dict[str, "Class"] = {}
 
 
 @dataclass(frozen=True)
@@ -90,10 +92,19 @@ def create(connection: sa.Connection, task: Task, code: str | None, terms: Terms
     return Class(number, uid, code, task, terms)
 
 
-def load(connection: sa.Connection, *which: sa.ColumnElement[bool]) -> Class | None:
-    """Read the latest class that fits, with its task."""
-    latest = classes.select().where(*which).order_by(classes.c.id.desc()).limit(1)
-    if (row := connection.execute(latest).first()) is None:
+def find(connection: sa.Connection, *which: sa.ColumnElement[bool]) -> Class | None:
+    """Find the latest class that fits. Its task is read once, and then remembered."""
+    latest = sa.select(classes.c.uid).where(*which).order_by(classes.c.id.desc()).limit(1)
+    if (uid := connection.scalar(latest)) is None:
+        return None
+    group = _remembered.get(uid) or _load(connection, uid)
+    for old in list(_remembered)[:-_MOST_REMEMBERED]:
+        _remembered.pop(old, None)
+    return group and _remembered.setdefault(uid, group)
+
+
+def _load(connection: sa.Connection, uid: str) -> Class | None:
+    if (row := connection.execute(classes.select().where(classes.c.uid == uid)).first()) is None:
         return None
     stored = connection.execute(files.select().where(files.c.class_id == row.id))
     task = parse_task(row.source, {file.path: file.data for file in stored}, row.task)
@@ -118,7 +129,7 @@ def resume(
     which = [by_code(code)] if code else [~classes.c.closed, ~classes.c.preview]
     if task and not code:
         which.append(classes.c.task == task.name)
-    found = load(connection, *which)
+    found = find(connection, *which)
     if found is None:
         if task is None and code:
             raise CuewiseError(f"there is no class {code} yet; name the task to create it from.")

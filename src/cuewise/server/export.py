@@ -36,17 +36,15 @@ def export(db: str, code: str, out: Path, form: str | None, name: str) -> list[s
             else:
                 table.write_parquet(temporary)
     else:
-        from cuewise.log.bids_out import write_bids
-        from cuewise.log.reader import as_log
+        from cuewise.log.bids import write_bids
         from cuewise.log.xapi import write_xapi
 
         if table.is_empty():
             raise CuewiseError(f"class {group.code} has no trials yet; export it once it has.")
-        log, task = as_log(table, group.task.vocabulary), group.task
         if form == "bids":
-            write_bids(log, out, title=task.title, name=task.name)
+            write_bids(table, out, title=group.task.title, name=group.task.name)
         else:
-            write_xapi(log, out, title=task.title, class_id=group.uid)
+            write_xapi(table, out, title=group.task.title, class_id=group.uid)
     lines = [
         f"Wrote {out}: {table.height:,} rows, participants: {table['participant'].n_unique():,}."
     ]
@@ -54,7 +52,7 @@ def export(db: str, code: str, out: Path, form: str | None, name: str) -> list[s
 
 
 def _class(connection: sa.Connection, code: str, where: str) -> classes.Class:
-    if (group := classes.load(connection, classes.by_code(code))) is None:
+    if (group := classes.find(connection, classes.by_code(code))) is None:
         rows = schema.classes
         known = connection.scalars(sa.select(rows.c.code).where(~rows.c.preview)).all()
         remedy = suggestion(code, known) if known else "it has no classes."

@@ -5,6 +5,7 @@ import secrets
 import time
 from collections import OrderedDict
 from collections.abc import Hashable, Mapping
+from dataclasses import dataclass
 from hashlib import sha256
 from typing import TypeVar
 
@@ -29,17 +30,29 @@ _HEADERS = [
 ]
 
 
+@dataclass(eq=False)
 class RefusalError(Exception):
     """A request that is not granted, with a key that a page can translate."""
 
-    def __init__(self, status: int, key: str, message: str, wait: int | None = None) -> None:
-        super().__init__(message)
-        self.status, self.key, self.wait = status, key, wait
+    status: int
+    key: str
+    message: str
+    wait: int | None = None
 
     def response(self) -> Response:
         """Word the refusal as JSON."""
         headers = {"retry-after": str(self.wait)} if self.wait else None
-        return reply({"error": self.key, "message": str(self)}, self.status, headers)
+        return reply({"error": self.key, "message": self.message}, self.status, headers)
+
+
+def no_class() -> RefusalError:
+    """Refuse a code that no class has."""
+    return RefusalError(404, "no_class", "No class has that code. Check it and try again.")
+
+
+def no_run() -> RefusalError:
+    """Refuse a secret that opens nothing."""
+    return RefusalError(404, "no_run", "This run is signed out or gone. Join the class again.")
 
 
 def reply(content: object, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:

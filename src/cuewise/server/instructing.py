@@ -15,13 +15,13 @@ from starlette.routing import Route
 
 from cuewise.errors import CuewiseError, suggestion
 from cuewise.log.text import decode
-from cuewise.log.writer import csv_bytes
-from cuewise.server import classes, people, schema, tables
+from cuewise.server import board, classes, people, schema, tables
+from cuewise.server.analyst import Analyst
 from cuewise.server.classes import Class, Terms
-from cuewise.server.guard import RefusalError, body, reply
+from cuewise.server.guard import RefusalError, body, no_class, reply
 from cuewise.server.sign_in import guarded
 from cuewise.server.site import page, site_of
-from cuewise.server.solo import Event
+from cuewise.server.state import Event
 from cuewise.task.loader import built_in_names, load_task, parse_task
 from cuewise.task.model import Task
 
@@ -55,15 +55,16 @@ class Acting(BaseModel):
     trials: int | None = None
 
 
-async def _class(request: Request) -> Class:
-    group = await site_of(request).live.find(classes.by_code(request.path_params["code"]))
-    if group is None:
-        raise RefusalError(404, "no_class", "No class has that code.")
+async def class_of(request: Request) -> Class:
+    """Find the class that an instructor's request names."""
+    which = classes.by_code(request.path_params["code"])
+    if (group := await site_of(request).database.read(classes.find, which)) is None:
+        raise no_class()
     return group
 
 
 async def _person(request: Request) -> tuple[Class, people.Person]:
-    group, rows = await _class(request), schema.participants
+    group, rows = await class_of(request), schema.participants
     number = min(request.path_params["id"], 2**31 - 1)
     query = rows.select().where(rows.c.class_id == group.id, rows.c.id == number)
     person = await site_of(request).database.read(lambda link: link.execute(query).first())
@@ -113,19 +114,19 @@ async def _create(request: Request) -> Response:
 
 
 async def _preview(request: Request) -> Response:
-    return await _store(request, (await _class(request)).task, None, Terms(preview=True))
+    return await _store(request, (await class_of(request)).task, None, Terms(preview=True))
 
 
 async def _close(request: Request) -> Response:
-    site, group, asked = site_of(request), await _class(request), await body(request, Closing)
+    site, group, asked = site_of(request), await class_of(request), await body(request, Closing)
     change = _ROWS.update().where(_ROWS.c.id == group.id).values(closed=asked.closed)
     await site.database.write(sa.Connection.execute, change)
-    await site.live.closed(afresh=True)
+    await site.closed(afresh=True)
     return reply({})
 
 
 async def _delete_class(request: Request) -> Response:
-    group = await _class(request)
+    group = await class_of(request)
     await site_of(request).database.erase(_ROWS.delete().where(_ROWS.c.id == group.id))
     return reply({})
 
@@ -138,15 +139,16 @@ def _join_url(request: Request, group: Class) -> str:
 
 
 async def _board(request: Request) -> Response:
-    group = await _class(request)
+    group = await class_of(request)
     about = {"code": group.code, "title": group.task.title, "join_url": _join_url(request, group)}
     about["id_parameter"] = group.terms.id_parameter or ""
-    return reply(about | await site_of(request).boards.read(group))
+    shown = await site_of(request).analyst.ask(board.board, group, about)
+    return Response(shown, media_type="application/json")
 
 
 async def _qr(request: Request) -> Response:
     picture = BytesIO()
-    code = segno.make_qr(_join_url(request, await _class(request)))
+    code = segno.make_qr(_join_url(request, await class_of(request)))
     code.save(picture, kind="svg", scale=8, light="white")
     return Response(picture.getvalue(), media_type="image/svg+xml")
 
@@ -158,17 +160,20 @@ def _download(content: bytes | str, name: str, kind: str) -> Response:
 
 def _table(name: str) -> Route:
     async def download(request: Request) -> Response:
-        group = await _class(request)
-        table = await site_of(request).database.read(tables.TABLES[name], group)
-        content = await asyncio.to_thread(csv_bytes, table)
+        group = await class_of(request)
+        content = await site_of(request).analyst.ask(tables.csv, group, name)
         return _download(content, f"{group.code}-{name}.csv", "text/csv")
 
     return guarded(f"/api/classes/{{code}}/{name}", download)
 
 
 async def _report(request: Request) -> Response:
-    group = await _class(request)
-    html = await site_of(request).boards.report(group)
+    # In a process of its own, which leaves the board running and gives its memory back.
+    group, analyst = await class_of(request), Analyst(site_of(request).db)
+    try:
+        html = await analyst.ask(board.report, group)
+    finally:
+        await analyst.close()
     return _download(html, f"{group.code}-report.html", "text/html")
 
 

@@ -10,9 +10,9 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from cuewise.server import classes, people, schema
-from cuewise.server.guard import RefusalError, address, body, digest, reply
+from cuewise.server.guard import RefusalError, address, body, digest, no_class, reply
 from cuewise.server.site import Site, page, site_of
-from cuewise.server.solo import Event
+from cuewise.server.state import Event
 from cuewise.task.build import default_wording
 
 
@@ -41,12 +41,12 @@ class Joining(BaseModel, coerce_numbers_to_str=True):
 async def _class(request: Request) -> classes.Class:
     site, asker = site_of(request), address(request)
     site.guesses.check(asker)
-    group = await site.live.find(classes.by_code(request.path_params["code"]))
+    group = await site.database.read(classes.find, classes.by_code(request.path_params["code"]))
     # Checked again, or many guesses sent at once would all be answered.
     site.guesses.check(asker)
     if group is None:
         site.guesses.take(asker)
-        raise RefusalError(404, "no_class", "No class has that code. Check it and try again.")
+        raise no_class()
     return group
 
 
@@ -82,8 +82,8 @@ async def _about(request: Request) -> Response:
 
 
 async def _media(request: Request) -> Response:
-    uid = request.path_params["uid"]
-    group = uid.isalnum() and await site_of(request).live.find(schema.classes.c.uid == uid)
+    uid, database = request.path_params["uid"], site_of(request).database
+    group = uid.isalnum() and await database.read(classes.find, schema.classes.c.uid == uid)
     if not group or (url := f"/media/{uid}/{request.path_params['name']}") not in group.media:
         raise RefusalError(404, "not_found", "There is no such file.")
     headers = {

@@ -14,30 +14,33 @@ from cuewise.server.guard import RefusalError, digest, new_code
 from cuewise.server.schema import classes, events, participants, runs
 
 HOUR = 3600
-AWAY = 72 * HOUR
-"""How long a pause may last, a weekend included, before the run's place is given again."""
+NIGHT, WEEKEND = 18 * HOUR, 72 * HOUR
+"""How long a pause may last before the run's place is given again."""
 Person = sa.Row[Any]
+Roster = Sequence[Person]
 
-
-def roster(connection: sa.Connection, class_id: int) -> Sequence[Person]:
-    """List a class's people, with their run's last event and the time they were last `active`."""
-    earlier = events.alias()
-    of_run = earlier.c.run_id == participants.c.run_id
-    last = sa.select(sa.func.max(earlier.c.number)).where(of_run).scalar_subquery()
-    own = sa.select(earlier.c.time).where(of_run, earlier.c.participant_id == participants.c.id)
-    active = own.order_by(earlier.c.number.desc()).limit(1).scalar_subquery()
-    query = (
-        sa.select(
-            participants.c["id", "run_id", "name", "recruit_id", "joined", "consented"],
-            runs.c.order_number,
-            events.c["number", "done", "planned", "finished"],
-            sa.func.coalesce(active, participants.c.joined).label("active"),
-        )
-        .join(runs, runs.c.id == participants.c.run_id)
-        .outerjoin(events, (events.c.run_id == runs.c.id) & (events.c.number == last))
-        .where(participants.c.class_id == class_id)
+_earlier = events.alias()
+_of_run = _earlier.c.run_id == participants.c.run_id
+_last = sa.select(sa.func.max(_earlier.c.number)).where(_of_run).scalar_subquery()
+_own = sa.select(_earlier.c.time).where(_of_run, _earlier.c.participant_id == participants.c.id)
+_active = _own.order_by(_earlier.c.number.desc()).limit(1).scalar_subquery()
+_ROSTER = (
+    sa.select(
+        participants.c["id", "run_id", "name", "recruit_id", "joined"],
+        participants.c["consented", "consent"],
+        runs.c.order_number,
+        events.c["number", "done", "planned", "finished", "action"],
+        sa.func.coalesce(_active, participants.c.joined).label("active"),
     )
-    return connection.execute(query.order_by(participants.c.id)).all()
+    .join(runs, runs.c.id == participants.c.run_id)
+    .outerjoin(events, (events.c.run_id == runs.c.id) & (events.c.number == _last))
+    .where(participants.c.class_id == sa.bindparam("class_id"))
+)
+
+
+def roster(connection: sa.Connection, class_id: int) -> Roster:
+    """List a class's people, with their run's last event and the time they were last `active`."""
+    return connection.execute(_ROSTER.order_by(participants.c.id), {"class_id": class_id}).all()
 
 
 def find(connection: sa.Connection, class_id: int, name: str) -> Person | None:
@@ -52,7 +55,7 @@ def state(connection: sa.Connection, group: Class) -> str:
         return "closed"
     joined = connection.scalar(sa.select(sa.func.count()).where(runs.c.class_id == group.id)) or 0
     cap = group.terms.cap or MOST_PEOPLE
-    if joined >= MOST_PEOPLE or (joined >= cap and len(_placed(connection, group)) >= cap):
+    if joined >= MOST_PEOPLE or (joined >= cap and _held(connection, group).total() >= cap):
         return "full"
     return "open"
 
@@ -107,21 +110,20 @@ def code_digest(group: Class, code: str) -> str:
     return digest(group.uid + "".join(filter(str.isalnum, code.upper())))
 
 
-def _placed(connection: sa.Connection, group: Class) -> list[Person]:
-    """List those who hold a place: everyone but the drop-outs."""
-    now = time.time()
-    return [
-        person
-        for person in roster(connection, group.id)
-        if person.finished or now - person.active < (AWAY if person.done else 18 * HOUR)
-    ]
+def _held(connection: sa.Connection, group: Class) -> Counter[int]:
+    """Count each order's places, which everyone holds but the drop-outs.
+
+    A class that has begun may pause over a weekend. Anyone else has until the next morning.
+    """
+    row, now = _ROSTER.subquery().c, time.time()
+    pause = NIGHT if group.terms.id_parameter else WEEKEND
+    since = sa.case((row.done > 0, now - pause), else_=now - NIGHT)
+    query = sa.select(row.order_number, sa.func.count()).where(row.finished | (row.active > since))
+    counted = connection.execute(query.group_by(row.order_number), {"class_id": group.id})
+    return Counter(dict(counted.tuples().all()))
 
 
 def _next_order(connection: sa.Connection, group: Class) -> int:
-    """Choose the order with the fewest people; of several, the one with the fewest sure of it."""
-    if len(group.task.orders) == 1:
-        return 0
-    placed, lately = _placed(connection, group), time.time() - HOUR / 4
-    held = Counter(person.order_number for person in placed)
-    sure = Counter(each.order_number for each in placed if each.finished or each.active > lately)
-    return min(range(len(group.task.orders)), key=lambda order: (held[order], sure[order]))
+    """Choose the first of the orders with the fewest places held."""
+    orders = range(len(group.task.orders))
+    return min(orders, key=_held(connection, group).__getitem__) if len(orders) > 1 else 0

@@ -11,13 +11,13 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from cuewise.server.board import summary
 from cuewise.server.classes import Class
-from cuewise.server.guard import RefusalError, address, body, digest, reply
-from cuewise.server.live import no_run
+from cuewise.server.guard import RefusalError, address, body, digest, no_run, reply
 from cuewise.server.schema import runs
 from cuewise.server.site import site_of
-from cuewise.server.solo import Event, Solo
+from cuewise.server.solo import Solo
+from cuewise.server.state import Event, State
+from cuewise.server.summary import summary
 
 _SECRET = re.compile(r"([0-9]{1,9})-(.+)")
 
@@ -45,11 +45,11 @@ def _run(request: Request) -> tuple[int, str]:
     return int(parts[1]), digest(parts[2])
 
 
-async def _visit(request: Request, decide: Callable[[Solo, int], Any]) -> Any:
+async def visit(request: Request, decide: Callable[[Any, int], Any]) -> Any:
     """Visit the run, if the secret opens it. `decide` is also given whose secret it is."""
     run, key = _run(request)
 
-    def opened(state: Solo) -> Any:
+    def opened(state: State) -> Any:
         if key not in state.keys:
             raise no_run()
         return decide(state, state.keys[key])
@@ -58,8 +58,8 @@ async def _visit(request: Request, decide: Callable[[Solo, int], Any]) -> Any:
 
 
 async def _respond(request: Request) -> Response:
-    live, sent = site_of(request).live, await body(request, Responding)
-    closed, trial = await live.closed(), sent.trial
+    site, sent = site_of(request), await body(request, Responding)
+    closed, trial = await site.closed(), sent.trial
 
     def decide(state: Solo, person: int) -> Any:
         if trial in state.given:
@@ -70,13 +70,14 @@ async def _respond(request: Request) -> Response:
             raise RefusalError(403, "closed", "The class is closed.")
         return Event("response", {**vars(sent), "shown": state.expect(trial)}, person)
 
-    if (answer := await _visit(request, decide)) is None:
-        answer = (await live.as_it_was(_run(request)[0], lambda was: trial in was.given)).last[1]
+    if (answer := await visit(request, decide)) is None:
+        then = await site.live.as_it_was(_run(request)[0], lambda state: trial in state.given)
+        answer = then.last[1]
     return reply(answer)
 
 
 async def _state(request: Request) -> Response:
-    return reply(await _visit(request, lambda state, _: state.state()))
+    return reply(await visit(request, lambda state, person: state.view(person)))
 
 
 async def _seen(request: Request) -> Response:
@@ -88,7 +89,7 @@ async def _seen(request: Request) -> Response:
             return {"first": bool(sent.look) and sent.look == state.looks[sent.trial]}
         return Event("seen", vars(sent), person) if state.run.phase.exposure_ms else {"first": True}
 
-    return reply(await _visit(request, decide))
+    return reply(await visit(request, decide))
 
 
 async def _media(request: Request) -> Response:
@@ -97,7 +98,7 @@ async def _media(request: Request) -> Response:
         fits = re.compile(".+".join(map(re.escape, parts))).fullmatch
         return sorted({url for path, url in state.group.urls.items() if fits(path)})
 
-    return reply({"media": await _visit(request, urls)})
+    return reply({"media": await visit(request, urls)})
 
 
 async def _summary(request: Request) -> Response:
@@ -106,19 +107,19 @@ async def _summary(request: Request) -> Response:
             raise RefusalError(409, "conflict", "The summary comes when the run is over.")
         return state.run.log, state.group
 
-    log, group = await _visit(request, finished)
+    log, group = await visit(request, finished)
     found = await asyncio.to_thread(summary, log, group.task)
     return reply(found | {"completion_url": group.terms.completion_url})
 
 
 async def _sign_out(request: Request) -> Response:
-    await _visit(request, lambda _, who: Event("key", {"participant": who, "digest": None}, who))
+    await visit(request, lambda _, who: Event("key", {"participant": who, "digest": None}, who))
     return reply({})
 
 
 async def _withdraw(request: Request) -> Response:
     site = site_of(request)
-    await _visit(request, lambda *_: None)
+    await visit(request, lambda *_: None)
     site.withdrawals.take(address(request))
     await site.database.erase(runs.delete().where(runs.c.id == _run(request)[0]))
     return reply({})

@@ -95,6 +95,7 @@ events = Table(
     Column("done", Integer, nullable=False),
     Column("planned", Integer, nullable=False),
     Column("finished", Boolean, nullable=False),
+    Column("action", Text),  # The instructor's latest.
 )
 sign_ins = Table(
     "sign_ins",

@@ -1,11 +1,14 @@
 """What one worker's routes share."""
 
+import asyncio
+import time
 from pathlib import Path
 
 from starlette.requests import Request
 from starlette.responses import HTMLResponse
 
-from cuewise.server.board import Boards
+from cuewise.server import classes
+from cuewise.server.analyst import Analyst
 from cuewise.server.database import Database
 from cuewise.server.guard import Allowance
 from cuewise.server.live import Live
@@ -16,13 +19,23 @@ STATIC = Path(__file__).parent / "static"
 class Site:
     """The database, what is held in memory of it, and the limits on rates."""
 
-    def __init__(self, database: Database, address: str) -> None:
-        self.database, self.address = database, address
-        self.live, self.boards = Live(database), Boards(database)
+    def __init__(self, db: str, address: str) -> None:
+        self.db, self.address = db, address
+        self.database, self.analyst = Database(db), Analyst(db)
+        self.live = Live(self.database)
         self.guesses = Allowance(30, every=1)
         self.personal_guesses = Allowance(10, every=60)
         self.joins = Allowance(5000, every=0.02)
         self.withdrawals = Allowance(30, every=10)
+        self._closed: asyncio.Task[set[int]] | None = None
+        self._closed_at = 0.0
+
+    async def closed(self, *, afresh: bool = False) -> set[int]:
+        """List the closed classes. Another worker's change takes up to a second to show."""
+        if afresh or self._closed is None or time.monotonic() > self._closed_at + 1:
+            self._closed = asyncio.create_task(self.database.read(classes.closed_ids))
+            self._closed_at = time.monotonic()
+        return await asyncio.shield(self._closed)
 
 
 def site_of(request: Request) -> Site:

@@ -1,9 +1,6 @@
 """One person's run as the server holds it: what each event does, and what the page is told."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import Any
 from zlib import crc32
 
 from pydantic_core import to_json
@@ -12,45 +9,25 @@ from cuewise.run.loop import Run
 from cuewise.server.classes import Class
 from cuewise.server.database import Record
 from cuewise.server.guard import RefusalError
+from cuewise.server.state import Event, Outcome, State, alias
 
 
-@dataclass(frozen=True, slots=True)
-class Event:
-    """Something that changes a run: a `key`, a `response`, a trial `seen` or an `action`."""
+class Solo(State):
+    """A run of one person's."""
 
-    kind: str
-    data: Record
-    participant: int | None = None
-    """Who did it; None for an instructor."""
-
-
-@dataclass(frozen=True, slots=True)
-class Outcome:
-    """What an event led to."""
-
-    reply: Any = field(default_factory=dict)
-    log: Sequence[Record] = ()
-    answers: Sequence[Record] = ()
-
-
-class Solo:
-    """A run whose state follows from its events alone."""
-
-    def __init__(self, group: Class, name: str, seed: int, order: int) -> None:
-        self.group = group
-        self.run = Run(group.task, name, seed, order)
-        self.keys: dict[str, int] = {}
-        """Whose each secret is, by its digest."""
+    def __init__(self, group: Class, seed: int, order: int, person: int, name: str) -> None:
+        super().__init__(group)
+        self.run, self._name = Run(group.task, alias(person), seed, order), name
         self.given: dict[int, object] = {}
         """Each trial's response."""
         self.last: tuple[int, Record] = 0, {"feedback": None}
         """The latest trial with a response, and the reply to it."""
         self.looks: dict[int, str | None] = {}
-        self._released = False
+        self._action: str | None = None
         self._rows = self._answers = 0
 
     def apply(self, event: Event, time: float) -> Outcome:
-        """Carry out an event. One that is refused changes nothing."""
+        """Carry out a `response`, a trial `seen`, an instructor's `action` or a `key`."""
         data = event.data
         if event.kind == "response":
             return self._respond(data, time)
@@ -59,15 +36,15 @@ class Solo:
             return Outcome({"first": True})
         if event.kind == "action":
             self.run.act(data["kind"], data["cue"], data["trials"])
-            self._released = data["kind"] == "release"
+            self._action = f"cue:{data['cue']}" if data["kind"] == "cue" else data["kind"]
             return Outcome()
-        self.keys = {data["digest"]: data["participant"]} if data["digest"] else {}
-        return Outcome(self.state())
+        return super().apply(event, time)
 
     def progress(self) -> Record:
-        """Say how far the run is, for the board and for sharing out places."""
+        """Say how far the run is, and what an instructor last did for it."""
         run = self.run
-        return {"done": run.done, "planned": run.planned, "finished": run.prompt is None}
+        over = run.prompt is None
+        return {"done": run.done, "planned": run.planned, "finished": over, "action": self._action}
 
     def expect(self, trial: int) -> int:
         """Refuse any trial but the one on show, and give a check on what that shows."""
@@ -77,14 +54,14 @@ class Solo:
             raise RefusalError(409, "conflict", f"Trial {trial} is not on show: {now}.")
         return crc32(to_json([prompt.kind, prompt.phase, *prompt.cues.values()]))
 
-    def state(self) -> Record:
+    def view(self, person: int) -> Record:
         """Tell a page all that it needs to go on."""
         return {
             "prompt": self._prompt(),
             "feedback": self.last[1]["feedback"],
-            "participant": self.run.participant,
+            "participant": self._name,
             "code": self.group.code,
-            "released": self._released,
+            "released": self._action == "release",
         }
 
     def _respond(self, data: Record, time: float) -> Outcome:

@@ -1,71 +1,64 @@
 """A class's tables, read from what was stored with each event. No run is played again."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from io import BytesIO
+from itertools import islice
+from typing import Any
 
 import polars as pl
 import sqlalchemy as sa
 from pydantic_core import from_json
 
 from cuewise.log.columns import ALWAYS
+from cuewise.log.writer import csv_bytes
 from cuewise.run.record import ANSWER_COLUMNS, Types, columns
 from cuewise.server.classes import Class
-from cuewise.server.people import Person, roster
+from cuewise.server.people import Roster, roster
 from cuewise.server.schema import events, participants
+from cuewise.server.state import ALIAS, alias
 
-_RUNS_AT_ONCE = 100
+_RUNS_AT_ONCE, _EVENTS_AT_ONCE = 50, 5000
 
 
 class Rows:
     """The rows in one column of a class's events. Each reading fetches only the new ones."""
 
     def __init__(self, column: str, types: Types) -> None:
-        self._types = {name: kind for name, kind in types.items() if name != "participant"}
+        self._rows = pl.DataFrame(schema=types)
         self._read: dict[int, int] = {}
-        self._rows = self._parse([])
-        # One text for each person, since row by row is slow while the server is busy.
         self._query = (
-            sa.select(events.c["run_id", "participant_id"], sa.func.max(events.c.number))
-            .add_columns(sa.func.aggregate_strings(events.c[column], "\n"))
+            sa.select(events.c["run_id", "number", column])
             .where(events.c.run_id.in_(sa.bindparam("runs", expanding=True)))
             .where(events.c.number > sa.bindparam("after"))
-            .group_by(events.c["run_id", "participant_id"])
+            .order_by(events.c.run_id, events.c.number)
         )
 
-    def read(self, connection: sa.Connection, people: Sequence[Person]) -> pl.DataFrame:
-        """Give these people's rows in the order that they joined, with `run_planned` added."""
-        behind, read = defaultdict(list), dict(self._read)
+    def read(self, connection: sa.Connection, people: Roster) -> pl.DataFrame:
+        """Give these people's rows under their names, in the order that they joined."""
+        parts, read = [self._rows], dict(self._read)
+        new = self._new_events(connection, people)
+        while batch := list(islice(new, _EVENTS_AT_ONCE)):
+            read.update((run, number) for run, number, _ in batch)
+            if lines := "\n".join(text for _, _, text in batch if text):
+                parts.append(pl.read_ndjson(BytesIO(lines.encode()), schema=self._rows.schema))
+        self._rows, self._read = pl.concat(parts, rechunk=True), read
+        who, aliases = pl.col("participant"), [alias(each.id) for each in people]
+        place = who.replace_strict(aliases, list(range(len(people))), default=None)
+        # A team's simulated members have names of their own. A deleted person has none left.
+        kept = self._rows.filter(who.is_in(aliases) | ~who.str.starts_with(ALIAS))
+        in_order = kept.sort(place, who, nulls_last=True, maintain_order=True)
+        return in_order.with_columns(who.replace(aliases, [each.name for each in people]))
+
+    def _new_events(self, connection: sa.Connection, people: Roster) -> Iterator[sa.Row[Any]]:
+        behind = defaultdict(list)
         for run, last in {each.run_id: each.number or 0 for each in people}.items():
-            if last > read.get(run, -1):
-                behind[read.get(run, -1)].append(run)
-        texts: list[tuple[int, str]] = []
-        parts = [self._rows]
+            if last > (after := self._read.get(run, -1)):
+                behind[after].append(run)
         for after, runs in behind.items():
             for start in range(0, len(runs), _RUNS_AT_ONCE):
                 wanted = {"runs": runs[start : start + _RUNS_AT_ONCE], "after": after}
-                for run, person, last, text in connection.execute(self._query, wanted):
-                    read[run] = max(read.get(run, -1), last)
-                    texts += [(person, text)] * bool(text)
-                if len(texts) >= _RUNS_AT_ONCE:
-                    parts.append(self._parse(texts))
-                    texts = []
-        self._rows, self._read = pl.concat([*parts, self._parse(texts)], rechunk=True), read
-        names = pl.DataFrame(
-            [(each.id, each.name, each.planned) for each in people],
-            {"id": pl.Int64, "participant": pl.String, "run_planned": pl.Int32},
-            orient="row",
-        )
-        joined = names.join(self._rows, left_on="id", right_on="", maintain_order="left_right")
-        return joined.drop("id")
-
-    def _parse(self, texts: Sequence[tuple[int, str]]) -> pl.DataFrame:
-        # No cue can have the empty name, which the owner's column takes.
-        if not texts:
-            return pl.DataFrame(schema={**self._types, "": pl.Int64})
-        lines = BytesIO("\n".join(text for _, text in texts).encode())
-        owners = [person for person, text in texts for _ in range(text.count("\n") + 1)]
-        return pl.read_ndjson(lines, schema=self._types).with_columns(pl.Series("", owners))
+                yield from connection.execute(self._query, wanted).all()
 
 
 def log_rows(group: Class) -> Rows:
@@ -81,9 +74,8 @@ def tidy_log(rows: pl.DataFrame, group: Class) -> pl.DataFrame:
         for name in columns(group.task)
         if name in always or rows[name].null_count() < rows.height
     ]
-    person = pl.col("participant").rle_id()
-    in_order = rows.sort(person, "trial", maintain_order=True)
-    return in_order.with_columns(planned="run_planned").select(used)
+    # A row was stored with the trials planned by then, and an instructor may have added more.
+    return rows.select(used).with_columns(pl.max("planned").over("participant"))
 
 
 def log(connection: sa.Connection, group: Class) -> pl.DataFrame:
@@ -93,15 +85,14 @@ def log(connection: sa.Connection, group: Class) -> pl.DataFrame:
 
 def answers(connection: sa.Connection, group: Class) -> pl.DataFrame:
     """Give the answers to questions, by participant."""
-    rows = Rows("answers", dict(ANSWER_COLUMNS)).read(connection, roster(connection, group.id))
-    return rows.select(*ANSWER_COLUMNS)
+    return Rows("answers", dict(ANSWER_COLUMNS)).read(connection, roster(connection, group.id))
 
 
 def people(connection: sa.Connection, group: Class) -> pl.DataFrame:
     """Give who took part. This table alone ties a recruiting site's id to the log."""
     types = {"name": pl.String, "recruit_id": pl.String, "order": pl.String}
-    types |= dict.fromkeys(("joined", "consented", "active"), pl.Float64)
     types |= {"done": pl.Int32, "planned": pl.Int32, "finished": pl.Int8}
+    types |= dict.fromkeys(("joined", "active", "consented"), pl.Float64) | {"consent": pl.String}
     orders = [" then ".join(order) for order in group.task.orders]
     rows = [
         each._asdict() | {"order": orders[each.order_number], "finished": int(bool(each.finished))}
@@ -131,3 +122,8 @@ def _dated(rows: Sequence[object], types: Mapping[str, type[pl.DataType]]) -> pl
 
 
 TABLES = {"log": log, "answers": answers, "participants": people, "actions": actions}
+
+
+def csv(connection: sa.Connection, group: Class, name: str) -> bytes:
+    """Give one of the tables as a CSV file's bytes."""
+    return csv_bytes(TABLES[name](connection, group))

@@ -71,6 +71,7 @@ def upgrade() -> None:
         *_needed(sa.Text, "kind", "data"),
         sa.Column("log", sa.Text),
         sa.Column("answers", sa.Text),
+        sa.Column("action", sa.Text),
     )
     op.create_table(
         "sign_ins", sa.Column("digest", sa.Text, primary_key=True), *_needed(sa.Double, "expires")

@@ -1,0 +1,68 @@
+"""A second process for analyses and downloads, so that none of them holds up a response."""
+
+import asyncio
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable
+from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+from functools import cache
+from typing import TypeVar
+
+from cuewise.server import classes, schema
+from cuewise.server.classes import Class
+from cuewise.server.database import Database
+from cuewise.server.guard import RefusalError, no_class
+
+T = TypeVar("T")
+_database = cache(Database)
+
+
+class Analyst:
+    """A process that reads the database by itself. It starts when it is first asked."""
+
+    def __init__(self, db: str) -> None:
+        self._db = db
+        self._pool: ProcessPoolExecutor | None = None
+
+    async def ask(self, work: Callable[..., T], group: Class, *arguments: object) -> T:
+        """Call `work(connection, group, *arguments)` there, in turn with every other call."""
+        pool = self._pool = self._pool or ProcessPoolExecutor(
+            1, multiprocessing.get_context("spawn"), _prepare
+        )
+        try:
+            return await asyncio.wrap_future(
+                pool.submit(_work, self._db, work, group.uid, *arguments)
+            )
+        except BrokenProcessPool:
+            self._pool = None if self._pool is pool else self._pool
+            raise RefusalError(503, "not_stored", "The analysis was ended; ask again.") from None
+
+    async def close(self) -> None:
+        """End the process, once it has finished what it is at."""
+        if self._pool:
+            await asyncio.to_thread(self._pool.shutdown, cancel_futures=True)
+
+
+def end_with_parent() -> None:
+    """End this process if its parent is killed, or a worker would keep the next server's port."""
+
+    def watch() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def _prepare() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the server, which then closes it.
+    end_with_parent()
+
+
+def _work(db: str, work: Callable[..., T], uid: str, *arguments: object) -> T:
+    with _database(db).engine.connect() as connection:
+        if (group := classes.find(connection, schema.classes.c.uid == uid)) is None:
+            raise no_class()
+        return work(connection, group, *arguments)

@@ -1,0 +1,64 @@
+"""A run as the server holds it: a state that follows from its stored events alone."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from cuewise.server.classes import Class
+from cuewise.server.database import Record
+
+ALIAS = "#"
+
+
+def alias(person: int) -> str:
+    """Stand in for a person in stored rows, so that their name is stored in one place only."""
+    return f"{ALIAS}{person}"
+
+
+@dataclass(slots=True)
+class Event:
+    """Something that changes a run, such as a `response`, an `action` or a new `key`."""
+
+    kind: str
+    data: Record
+    participant: int | None = None
+    """Who did it; None for an instructor."""
+
+
+@dataclass(slots=True)
+class Outcome:
+    """What an event led to: the reply, and the rows that it added to the class's tables."""
+
+    reply: Any = field(default_factory=dict)
+    log: Sequence[Record] = ()
+    answers: Sequence[Record] = ()
+
+
+class State(ABC):
+    """What one person's run and a team's have in common."""
+
+    def __init__(self, group: Class) -> None:
+        self.group = group
+        self.keys: dict[str, int] = {}
+        """Whose each secret is, by its digest."""
+
+    def apply(self, event: Event, time: float) -> Outcome:
+        """Carry out an event; one that is refused changes nothing. Subclasses add their kinds.
+
+        A `key` ends a person's secret, and gives them another unless its `digest` is None.
+        """
+        person, new = event.data["participant"], event.data["digest"]
+        self.keys = {key: owner for key, owner in self.keys.items() if owner != person}
+        if new is None:
+            return Outcome()
+        self.keys[new] = person
+        return Outcome(self.view(person))
+
+    @abstractmethod
+    def view(self, person: int) -> Record:
+        """Tell a person's page all that it needs to go on."""
+
+    @abstractmethod
+    def progress(self) -> Record:
+        """Give `done`, `planned` and `finished`, for the board and for sharing out places."""
