@@ -1,12 +1,25 @@
-"""Which cue does a person ignore? Twins, scenarios that differ in one cue only, show it."""
+"""Which cue does a person ignore? Twins, scenarios that differ in one cue only, show it.
+
+Whoever ignores a cue responds alike to its twins. So one model of the responses is scored with
+each cue's twins pooled, and beside them for three people who ignore no one cue: one tells every
+scenario apart, one blurs each with all of its twins a little, and one tells none apart.
+
+In the model a person has a habit for each pool, drawn from a Dirichlet distribution around the
+pool's answers. How much they guess, and how close their habits keep, are averaged over a grid.
+"""
+
+from itertools import product
 
 import numpy as np
 
-from cuewise.core.arrays import NONE, Floats, Ints, tally
+from cuewise.core.arrays import NONE, Floats, Ints, distinct_rows, first_rows, pair_key, tally
 
-RISK = 0.05
-CAREFUL_SHARE = 0.3
-"""Someone who uses a cue gives the twin's answer less often than this; who ignores it, half."""
+SURE = 0.9
+"""The posterior probability at which a cue is named."""
+PRIOR = 0.15
+"""The share of people taken to ignore a cue, before their responses are seen."""
+_GUESSING, _CLOSENESS = np.array(list(product((0.03, 0.1, 0.2, 0.35, 0.5, 0.7, 1), (1, 4, 30)))).T
+_TRIALS_AT_ONCE = 500_000
 
 
 def ignored_cues(
@@ -15,31 +28,35 @@ def ignored_cues(
     """Name the cue that each unit ignores, or NONE.
 
     `levels`, `group` and `answer` describe the scenarios; twins are sought within a group, which
-    shares an answer key. `trials` gives each answered trial's unit, scenario and response.
+    shares an answer key. `trials` gives each answered trial's unit, in order, with its scenario
+    and response.
     """
-    from scipy.special import bdtrc
-
     unit, scenario, response = trials
-    options = int(max(answer.max(initial=0), response.max(initial=0))) + 1
-    wrong = response != answer[scenario]
-    p: Floats = np.ones((units, levels.shape[1]))
-    relevant = np.zeros(units, int)
-    for cue, family in enumerate(_families(levels, group)):
-        offered = tally(family, int(family.max()) + 1, answer, options) > 0
-        rivals = (offered.sum(axis=1) - 1)[family][scenario]
-        if not rivals.any():
-            continue
-        fits = wrong & offered[family[scenario], response]
-        kind = np.where(rivals > 0, 1 + wrong + fits, 0)
-        _, right, other, twin = tally(unit, units, kind, 4).T
-        relevant += right + other + twin > 0
-        by_chance = np.bincount(unit, wrong * rivals, units) / np.maximum(twin + other, 1)
-        aimed = bdtrc(twin - 1, twin + other, by_chance / max(options - 1, 1))
-        p[:, cue] = np.maximum(aimed, bdtrc(twin - 1, twin + right, CAREFUL_SHARE))
-    return np.where(p.min(axis=1) * np.maximum(relevant, 1) <= RISK, p.argmin(axis=1), NONE)
+    options = int(max(answer.max(), response.max())) + 1
+    named = np.full(units, NONE)
+    pools = {cue: pool for cue, pool in enumerate(_twins(levels, group)) if _split(pool, answer)}
+    if not pools:
+        return named
+    models = [(pool, _shares(pool, answer, options)) for pool in pools.values()]
+    alone, together = np.arange(len(answer)), np.unique(group, return_inverse=True)[1]
+    blurred = sum(shares[pool] for pool, shares in models) / len(models)
+    models += [(pool, _shares(pool, answer, options)) for pool in (alone, together)]
+    models.append((alone, np.asarray(blurred)))
+    prior = np.log([PRIOR / len(pools)] * len(pools) + [(1 - PRIOR) / 3] * 3)
+
+    cuts = np.unique(np.searchsorted(unit, unit[::_TRIALS_AT_ONCE]))
+    for rows in map(slice, cuts, [*cuts[1:], None]):
+        some = unit[rows] - unit[rows][0]
+        scores = prior[:, None] + [
+            _evidence(some, pool[scenario[rows]], response[rows], shares) for pool, shares in models
+        ]
+        sure = scores[: len(pools)] - np.logaddexp.reduce(scores) >= np.log(SURE)
+        cue, who = np.nonzero(sure)
+        named[unit[rows][0] + who] = np.array(list(pools))[cue]
+    return named
 
 
-def _families(levels: Ints, group: Ints) -> list[Ints]:
+def _twins(levels: Ints, group: Ints) -> list[Ints]:
     """For each cue, number the sets of scenarios that agree in everything else.
 
     A sum of random 64-bit marks identifies a scenario, so leaving a cue out is one subtraction.
@@ -49,3 +66,46 @@ def _families(levels: Ints, group: Ints) -> list[Ints]:
     marks = [draw(2**64, size=column.max() + 1, dtype=np.uint64)[column] for column in columns.T]
     whole = np.sum(marks, axis=0)
     return [np.unique(whole - mark, return_inverse=True)[1] for mark in marks[:-1]]
+
+
+def _split(pool: Ints, answer: Ints) -> bool:
+    """Whether any twins have different answers, so that their cue matters."""
+    return bool(np.any(answer != answer[first_rows(pool, len(pool))[pool]]))
+
+
+def _shares(pool: Ints, answer: Ints, options: int) -> Floats:
+    """Give each pool's share of scenarios that have each option as their answer."""
+    counts = tally(pool, int(pool.max()) + 1, answer, options)
+    shares: Floats = counts / counts.sum(axis=1, keepdims=True)
+    return shares
+
+
+def _evidence(unit: Ints, pool: Ints, response: Ints, shares: Floats) -> Floats:
+    """Give each unit's log likelihood: a Dirichlet-multinomial for each pool, over the grid."""
+    distinct, kind = np.unique(shares, return_inverse=True)
+    kind = kind.reshape(shares.shape)[pool, response]
+    expected = _GUESSING / shares.shape[1] + (1 - _GUESSING) * distinct[:, None]
+    met, _ = pair_key(unit, pool)
+    given, _ = pair_key(met, response)
+    likelihood = _rising(unit, given, kind, _CLOSENESS * expected)
+    likelihood -= _rising(unit, met, np.zeros_like(kind), _CLOSENESS[None])
+    evidence: Floats = np.logaddexp.reduce(likelihood, axis=1)
+    return evidence
+
+
+def _rising(unit: Ints, cell: Ints, kind: Ints, weights: Floats) -> Floats:
+    """Sum log Γ(w + n) - log Γ(w) over a unit's cells, of n trials each and their kind's w.
+
+    Few pairs of kind and count occur, so each is worked out once.
+    """
+    from scipy.sparse import coo_array
+    from scipy.special import gammaln
+
+    counts = np.bincount(cell)
+    cells = np.flatnonzero(counts)
+    rows, counts = first_rows(cell, len(counts))[cells], counts[cells]
+    pairs, pair = distinct_rows(np.column_stack([kind[rows], counts]))
+    weight = weights[pairs[:, 0]]
+    terms = gammaln(weight + pairs[:, 1:]) - gammaln(weight)
+    total: Floats = coo_array((np.ones(len(rows)), (unit[rows], pair))) @ terms
+    return total
