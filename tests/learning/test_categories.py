@@ -41,9 +41,9 @@ def test_all_390_figures_of_table_2(published):
 
 def test_all_120_figures_of_table_3(published):
     dense = cuewise.learning(LOG, by="cue").filter(cue="vegetation", level="dense")
-    assert dense.select("participant", *COUNTS).to_dicts() == paper_table(
-        published / "cla_table3_dense_vegetation.csv"
-    )
+    rows = paper_table(published / "cla_table3_dense_vegetation.csv")
+    found = dense.select("participant", *COUNTS).sort("participant")
+    assert found.equals(pl.DataFrame(rows).sort("participant"))
 
 
 def test_the_papers_68_percent_is_effective_exploitation():
@@ -85,9 +85,13 @@ def test_flawless_learning_has_infinite_proficiency():
 
 def test_acceptable_choices_are_counted_beside_the_categories():
     # At twilight with contact possible, file is best, column acceptable and vee poor.
-    cues = dict(
-        light="twilight", height="flat", vegetation="scrub", direction="side", likelihood="possible"
-    )
+    cues = {
+        "light": "twilight",
+        "height": "flat",
+        "vegetation": "scrub",
+        "direction": "side",
+        "likelihood": "possible",
+    }
     log = pl.DataFrame(
         {"response": ["column", "column", "vee", "file"], "correct": [0, 0, 0, 1], **cues}
     )

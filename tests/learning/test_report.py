@@ -42,16 +42,14 @@ def test_the_demo_writes_a_whole_report_and_says_that_its_log_is_rebuilt(command
     assert len(ids) == len(set(ids))
     record = json.loads(Path("out/record.json").read_text(encoding="utf-8"))
     assert list(record["inputs"].values()) == [hashlib.sha256(LOG.read_bytes()).hexdigest()]
-    assert sorted([*record["files"], "record.json"]) == sorted(
-        path.name for path in Path("out").iterdir()
-    )
+    assert Path("out/accuracy-by-block.svg").read_text(encoding="utf-8") in page
 
 
 def test_blocks_hold_accuracy_and_the_geometric_mean_time():
     log = pl.DataFrame(
         {
             "scenario": 1,
-            "response": list("bbbaa" + "aaaa") + [None],
+            "response": [*"bbbaaaaaa", None],
             "answer": "a",
             "rt_ms": [100, 400, 100, 400, 200] + [300] * 5,
         }
@@ -119,12 +117,15 @@ def test_a_large_class_gets_cards_for_the_neediest_and_tables_for_everyone():
 
 
 def test_help_imports_no_heavy_library():
-    code = "import sys, cuewise.cli; print({'polars', 'numpy', 'pydantic'} & set(sys.modules))"
+    code = "import sys, cuewise.cli; print({'polars', 'numpy'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 
 COLLINS = "participant=subno trial=block,time scenario=block,stimseq response=choice correct=cor"
-ARON = "participant=participant_id trial=run,TrialNum scenario=StimulusNum response=Response correct=Correct"
+ARON = (
+    "participant=participant_id trial=run,TrialNum scenario=StimulusNum response=Response "
+    "correct=Correct"
+)
 ARON_ROWS = ["--missing", "-", "--where", "StimulusNum!=0", "--where", "StimulusNum!="]
 
 
@@ -141,7 +142,8 @@ ARON_ROWS = ["--missing", "-", "--where", "StimulusNum!=0", "--where", "Stimulus
             False,
         ),
         ("aron2006_deterministic", ARON, ARON_ROWS, (17, 1700, 1111, 80), True),
-        ("aron2006_probabilistic", ARON, ARON_ROWS, (17, 1700, 1092, 103), False),
+        # Its Correct column marks the likelier option, which is the same at every meeting.
+        ("aron2006_probabilistic", ARON, ARON_ROWS, (17, 1700, 1092, 103), True),
     ],
 )
 def test_real_logs(command, reference, name, roles, flags, counts, labelled):

@@ -105,7 +105,9 @@ def test_help_is_called_at_checkpoints_and_holds_between_them(results, expected)
 def test_the_reason_names_the_usual_error():
     assert "trials with no response" in verdict("10" * 4 + "." * 56)["reason"]
     assert "once had right" in verdict("1" * 4 + "0" * 60)["reason"]
-    assert "told was wrong" in verdict("0" * 64)["reason"]
+    assert "told were wrong" in verdict("0" * 64)["reason"]
+    assert verdict("100" * 22)["reason"].startswith("No better than guessing.")
+    assert "down from 75%" in verdict("1110" * 8 + "1000" * 8)["reason"]
 
 
 def test_the_planned_length_comes_from_the_argument_then_the_column_then_a_guess():

@@ -116,8 +116,8 @@ def _contradiction(study: Study, key: Ints, stray: Bools, met: int) -> str:
         f"Feedback contradicts itself on {stray.sum() / met:.0%} of the scenarios that people met "
         f"(such as {_named(study, key, stray, 1).split(' and ')[0]}), so there are no learning "
         "categories and no verdicts. If scenario numbers restart in each block, or the answers "
-        "were reversed part-way, add the block's column: --col scenario=BLOCK,SCENARIO. If outcomes "
-        "are probabilistic, give the task's chances with --task to get verdicts."
+        "were reversed part-way, add the block's column: --col scenario=BLOCK,SCENARIO. If "
+        "outcomes are probabilistic, give the task's chances with --task to get verdicts."
     )
 
 

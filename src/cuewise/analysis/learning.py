@@ -31,7 +31,7 @@ def learning(
     Every table has `trials`, the four categories, `no_response` and `unlabelled`, for each
     participant, or each participant and `answer`, or each participant, `cue` and `level`, or
     each `scenario`. By participant it also has `proficiency` (effective over ineffective trials),
-    `effective_share`, `group` and, with a task, `acceptable`. By trial it has each one's `category`.
+    `effective_share`, `group` and, with a task, `acceptable`. By trial it has `category`.
 
     >>> log = pl.DataFrame({"scenario": 1, "response": list("BCBABA"), "answer": "A"})
     >>> learning(log).select(*COUNTS, "proficiency").row(0)

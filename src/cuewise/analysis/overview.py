@@ -12,7 +12,10 @@ from cuewise.progress import Progress, silent
 
 def assess(study: Study, progress: Progress = silent) -> Findings:
     """Run every analysis that applies."""
-    debrief, contrasts = (find_spec(name) and import_module(name) for name in ("cuewise.analysis.debrief", "cuewise.analysis.contrasts"))
+    debrief, contrasts = (
+        find_spec(name) and import_module(name)
+        for name in ("cuewise.analysis.debrief", "cuewise.analysis.contrasts")
+    )
     if debrief and debrief.applies(study):
         # Evaluators see reports, so they cannot be judged by the true levels.
         steps = [debrief.findings]

@@ -1,48 +1,62 @@
-"""A verdict's reason, in plain words."""
+"""A verdict's reason, in plain words: what is wrong first, and then the figures."""
 
 from collections.abc import Mapping
+from math import sqrt
 from typing import Any
 
+Row = Mapping[str, Any]
+
 _USUAL_ERRORS = {
-    "effective_exploration": "Most recent errors are first tries at an answer not yet found.",
-    "ineffective_exploitation": "Most recent errors are on scenarios they once had right.",
-    "ineffective_exploration": "Most recent errors repeat a choice they were told was wrong.",
-    "no_response": "Most recent errors are trials with no response.",
+    "effective_exploration": "Still searching: most errors are first tries at an unknown answer.",
+    "ineffective_exploitation": "Loses answers: most errors are on scenarios they once had right.",
+    "ineffective_exploration": "Repeats errors: most are choices they were told were wrong.",
 }
 
 
-def reason(row: Mapping[str, Any], length_assumed: str, has_chances: bool) -> str:
-    """Word one row of the verdicts, which also has its `window`, `unmet` scenarios and `error`."""
+def reason(row: Row, chance: float, length_assumed: bool, has_chances: bool) -> str:
+    """Word one row of the verdicts.
+
+    The row also has its `window`, its `unmet` scenarios, its usual `error`, and the accuracy
+    `before` the last checkpoint's window.
+    """
     if not row["trials"]:
         return "No trial with feedback yet."
-    right = "chose the likelier option" if has_chances else "right"
-    recent = (
-        f"{row['accuracy']:.0%} {right} in the last {min(row['window'], row['trials']):,} trials"
-    )
+    right = "on the likelier option" if has_chances else "right"
+    span = min(row["window"], row["trials"])
+    recent = f"{row['accuracy']:.0%} {right} in the last {span:,} trials" if span > 1 else "1 trial"
+    cue = row["ignored_cue"]
+    ignores = f"Seems to ignore {cue}: responds alike where it changes the answer." if cue else ""
     if row["verdict"] == "stop":
-        words = [f"Showed mastery by trial {row['stop_trial']:,}; {recent}."]
-    elif row["verdict"] == "intervene":
-        words = [
-            f"Behind at trial {row['checkpoint']:,}: {row['checkpoint_accuracy']:.0%} {right} in "
-            f"the {row['window']:,} trials up to it, where {row['line']:.0%} is expected.",
-            _USUAL_ERRORS.get(row["error"], ""),
-        ]
-    else:
-        words = [f"{recent}.", _still_to_do(row, length_assumed)]
-    if row["ignored_cue"] is not None:
-        words.append(
-            f"Seems to ignore {row['ignored_cue']}: where it changes the answer, their response "
-            "does not follow."
-        )
-    return " ".join(filter(None, words))
+        return f"Showed mastery by trial {row['stop_trial']:,}: {recent}. {ignores}".strip()
+    if row["verdict"] == "continue":
+        return f"{_still_to_do(row, recent, length_assumed)} {ignores}".strip()
+    at = row["checkpoint"]
+    if at < row["trials"]:
+        recent = f"{row['checkpoint_accuracy']:.0%} {right} in trials {at - span + 1:,} to {at:,}"
+    trouble = ignores or _trouble(row, chance)
+    return f"{trouble} Only {recent}, where {row['line']:.0%} is expected."
 
 
-def _still_to_do(row: Mapping[str, Any], length_assumed: str) -> str:
+def _trouble(row: Row, chance: float) -> str:
+    """Say what holds someone back. A fall is two standard errors; guessing is within one."""
+    now, before, trials = row["checkpoint_accuracy"], row["before"], row["window"]
+    earlier = min(trials, row["checkpoint"] - trials)
+    if row["error"] == "no_response":
+        return "Often too late: most errors are trials with no response."
+    if earlier > 0 and before - now > 2 * sqrt(0.25 / trials + 0.25 / earlier):
+        return f"May be tiring: down from {before:.0%} just before."
+    if abs(now - chance) <= sqrt(chance * (1 - chance) / trials):
+        return "No better than guessing."
+    return _USUAL_ERRORS.get(row["error"], "Learning slowly.")
+
+
+def _still_to_do(row: Row, recent: str, length_assumed: bool) -> str:
     if row["meter"] >= row["threshold"]:
-        return f"Accurate enough to stop, but has yet to meet {row['unmet']:,} of the scenarios."
-    meter = f"the mastery meter is at {row['meter']:,} of {row['threshold']:,}"
+        return f"Has yet to meet {row['unmet']:,} of the scenarios: {recent}."
     if row["checkpoint"] is None:
-        return f"Too early to judge; {meter}."
-    if row["trials"] >= row["planned"] and not length_assumed:
-        return f"Finished without showing mastery, so more practice is due; {meter}."
-    return f"On course; {meter}."
+        state = "Too early to judge"
+    elif row["trials"] >= row["planned"] and not length_assumed:
+        state = "Close to mastery, and due more practice"
+    else:
+        state = "On course"
+    return f"{state}: {recent}. The mastery meter is at {row['meter']:,} of {row['threshold']:,}."

@@ -11,7 +11,16 @@ from cuewise.analysis.reasons import reason
 from cuewise.analysis.study import Settings, Study, TaskSource, condition_of, study
 from cuewise.core import cla
 from cuewise.core import verdicts as rule
-from cuewise.core.arrays import NONE, Bools, Ints, distinct_rows, first_rows, pair_key, tally
+from cuewise.core.arrays import (
+    NONE,
+    Bools,
+    Floats,
+    Ints,
+    distinct_rows,
+    first_rows,
+    pair_key,
+    tally,
+)
 from cuewise.core.twins import ignored_cues
 from cuewise.errors import CuewiseError, UsageError
 from cuewise.log.reader import LogSource
@@ -64,15 +73,12 @@ class _Practice:
     done: Ints
     right: Bools
 
-    def share(self, marks: Bools, end: Ints, width: Ints) -> np.ndarray:
+    def share(self, marks: Bools, end: Ints, width: Ints) -> Floats:
         """Give each unit's share of marked trials among the `width` that end with its `end`-th."""
         total = np.concatenate([[0], np.cumsum(marks)])
         begin = np.maximum(end - width, 0)
         with np.errstate(invalid="ignore"):
-            share: np.ndarray = (total[self.starts + end] - total[self.starts + begin]) / (
-                end - begin
-            )
-        return share
+            return np.divide(total[self.starts + end] - total[self.starts + begin], end - begin)
 
 
 def _practice(study: Study) -> _Practice:
@@ -101,7 +107,8 @@ def findings(study: Study) -> Findings:
     at, width = rule.last_checkpoint(practice.done, planned), rule.window(planned)
     then = practice.share(practice.right, at, width)
     adaptive = practice.share(_picked_as_weak(study)[practice.rows], at, width)
-    line = rule.line(at, planned, _chance(study), adaptive, standard)
+    chance = _chance(study)
+    line = rule.line(at, planned, chance, adaptive, standard)
     # Accuracy that is exactly on the line must not fall under it by rounding.
     verdict = np.where(stop != NONE, 2, np.where(then < line - 1e-9, 0, 1))
 
@@ -124,9 +131,13 @@ def findings(study: Study) -> Findings:
         line=line,
     ).fill_nan(None)
     evidence = table.with_columns(
-        window=width, unmet=unmet, error=_usual_error(study, practice, width)
+        window=width,
+        unmet=unmet,
+        error=_usual_error(study, practice, width),
+        before=practice.share(practice.right, np.maximum(at - width, 0), width),
     )
-    reasons = [reason(row, assumed, study.has_chances) for row in evidence.iter_rows(named=True)]
+    rows, has_chances = evidence.iter_rows(named=True), study.has_chances
+    reasons = [reason(row, chance, bool(assumed), has_chances) for row in rows]
     return Findings(
         {"verdicts": table.with_columns(reason=pl.Series(reasons))}, notes=[assumed] * bool(assumed)
     )
@@ -158,8 +169,9 @@ def _planned(study: Study, practice: _Practice) -> tuple[Ints, str]:
         return np.maximum(whole_run.to_numpy().astype(np.int64) // conditions - untaught, 1), ""
     longest = max(int(practice.done.max()), 1)
     return np.full(units, 2 * longest), (
-        f"The log does not say how many trials were planned, so it may be unfinished: verdicts "
-        f"allow for {2 * longest:,}, twice the longest run. If it is finished, add --planned {longest}."
+        "The log does not say how many trials were planned, so it may be unfinished: verdicts "
+        f"allow for {2 * longest:,}, twice the longest run. If it is finished, add "
+        f"--planned {longest}."
     )
 
 

@@ -4,11 +4,22 @@ A command imports the library inside its function, which keeps `--help` quick.
 """
 
 import sys
-from importlib import import_module
-from importlib.util import find_spec
+from typing import Annotated, NoReturn
 
 import typer
 
+from cuewise import __version__
+from cuewise.cli.analyze import analyze
+from cuewise.cli.check import check
+from cuewise.cli.compare import compare
+from cuewise.cli.demo import demo
+from cuewise.cli.diagnose import diagnose
+from cuewise.cli.export import export
+from cuewise.cli.new import new
+from cuewise.cli.power import power
+from cuewise.cli.serve import serve
+from cuewise.cli.simulate import simulate
+from cuewise.cli.terminal import say
 from cuewise.errors import CuewiseError, UsageError
 
 app = typer.Typer(
@@ -18,25 +29,17 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for name in [
-    "demo",
-    "analyze",
-    "compare",
-    "diagnose",
-    "new",
-    "check",
-    "simulate",
-    "power",
-    "serve",
-    "export",
-]:
-    if find_spec(f"cuewise.cli.{name}"):
-        app.command()(getattr(import_module(f"cuewise.cli.{name}"), name))
+for command in (demo, analyze, compare, diagnose, new, check, simulate, power, serve, export):
+    app.command()(command)
 
 
-@app.callback()
-def _root() -> None:
-    pass
+@app.callback(invoke_without_command=True)
+def _root(
+    version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
+) -> None:
+    if version:
+        say([f"cuewise {__version__}"])
+        raise typer.Exit
 
 
 def main() -> None:
@@ -44,11 +47,12 @@ def main() -> None:
     try:
         app(prog_name="cuewise")
     except CuewiseError as error:
-        typer.echo(f"cuewise: {error}", err=True)
-        sys.exit(2 if isinstance(error, UsageError) else 1)
+        _fail(str(error), 2 if isinstance(error, UsageError) else 1)
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
-        typer.echo(
-            f"cuewise: {place}{error.strerror or error}; check the path and try again.", err=True
-        )
-        sys.exit(1)
+        _fail(f"{place}{error.strerror or error}; check the path and try again.", 1)
+
+
+def _fail(message: str, status: int) -> NoReturn:
+    say([f"cuewise: {message}"], error=True)
+    sys.exit(status)

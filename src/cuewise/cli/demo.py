@@ -7,9 +7,9 @@ from cuewise.cli.terminal import say
 
 LOG = Path(__file__).parent.parent / "demo" / "rebuilt_log.csv"
 PREFACE = (
-    "This log is rebuilt from Tables 2 and 3 of Nesbitt and Kennedy, and gives every count in them. "
-    "Their participants' responses are unpublished, so the order of trials, the curves and the "
-    "verdicts here say nothing about those people."
+    "This log is rebuilt from Tables 2 and 3 of Nesbitt and Kennedy, and gives every count in "
+    "them. Their participants' responses are unpublished, so the order of trials, the curves and "
+    "the verdicts here say nothing about those people."
 )
 
 

@@ -12,10 +12,10 @@ _CONTROL = dict.fromkeys((*range(9), *range(11, 32), *range(127, 160)), "�")
 _PATIENCE = 1.0
 
 
-def say(lines: Iterable[str]) -> None:
+def say(lines: Iterable[str], *, error: bool = False) -> None:
     """Print lines, with users' text kept from steering the terminal."""
     for line in lines:
-        typer.echo(line.translate(_CONTROL))
+        typer.echo(line.translate(_CONTROL), err=error)
 
 
 @contextmanager

@@ -83,11 +83,12 @@ def _by_block(blocks: pl.DataFrame, value: pl.Expr, title: str, axis: str) -> Fi
         if split:
             axes.legend(loc="upper center", bbox_to_anchor=(0.45, -0.2))
 
+    size = blocks["trials"].to_numpy().max()
     spread = "one line a condition" if split else "and the band holds the middle half of people"
     return look.drawn(
         f"{title.lower().replace(' ', '-')}-by-block",
         f"{title} by block",
-        f"Each point is the class's mean over one block of up to {np.max(blocks['trials'].to_numpy()):,} trials, {spread}.",
+        f"Each point is the class's mean over a block of up to {size:,} trials, {spread}.",
         draw,
         height=3.0 + split * 0.2 * table["line"].n_unique(),
     )

@@ -27,7 +27,6 @@ from cuewise.report import people
 from cuewise.report.blocks import Figure, Section
 from cuewise.report.wording import CATEGORY_WORDS, counted, percent, unit_names
 
-RECORD = "record.json"
 _SECTIONS = [
     import_module(f"cuewise.report.{name}").section
     for name in ("debrief", "curves", "learning", "strategies", "scores", "contrasts")
@@ -150,38 +149,27 @@ class Report:
         Files that an earlier report left in the folder, and that this one lacks, are removed, so
         that no table outlives the data it came from.
         """
-        folder, inputs = Path(folder), self.study.log.sources
-        pages = {"report.html": self.html}
+        pages = {
+            "report.html": self.html,
+            "record.json": json.dumps(self.record, indent=2, ensure_ascii=False),
+        }
         for section in self._sections:
             pages |= {f"{it.name}.svg": it.svg for it in section.blocks if isinstance(it, Figure)}
-        files = [*pages, *(f"{name}.csv" for name in self.tables)]
-        pages[RECORD] = json.dumps(self.record | {"files": files}, indent=2, ensure_ascii=False)
-        outdated = _saved_earlier(folder) - set(files)
-        with staged_folder(folder, inputs) as staging:
+        with staged_folder(folder, self.study.log.sources) as staging:
             for name, text in pages.items():
                 (staging / name).write_text(text, encoding="utf-8")
             for done, (name, table) in enumerate(self.tables.items()):
                 progress("Writing the tables", done, len(self.tables))
                 write_table(table, staging / f"{name}.csv")
-        for path in folder.iterdir():
-            if path.name in outdated and not any(path.samefile(source) for source in inputs):
-                path.unlink()
-        return folder / "report.html"
+        return Path(folder, "report.html")
 
     def __repr__(self) -> str:
         return "\n".join(self.summary)
 
     def _repr_html_(self) -> str:
         # A frame keeps the report's styles apart from the notebook's.
-        return f'<iframe title="cuewise report" style="width:100%;height:46rem;border:0" srcdoc="{escape(self.html)}"></iframe>'
-
-
-def _saved_earlier(folder: Path) -> set[str]:
-    try:
-        record = json.loads((folder / RECORD).read_bytes())
-        return set(record["files"]) if record["cuewise"] else set()
-    except (OSError, ValueError, LookupError, TypeError):
-        return set()
+        style = "width:100%;height:46rem;border:0"
+        return f'<iframe title="Report" style="{style}" srcdoc="{escape(self.html)}"></iframe>'
 
 
 def analyze(

@@ -83,11 +83,7 @@ def _groups(learning: pl.DataFrame) -> Figure:
 def _cues(differences: pl.DataFrame) -> Figure:
     known = differences.drop_nulls("difference")
     table = known.top_k(MOST_CUES, by=pl.col("difference").abs()).sort(pl.col("difference").abs())
-    names = [
-        f"{' '.join(look.short([row['cue']], 16))}: {' v '.join(look.short([row['level'], row['other_level']], 10))}"
-        + (f"\n{look.short([row['condition']], 34)[0]}" if "condition" in row else "")
-        for row in table.iter_rows(named=True)
-    ]
+    names = [_pair_name(row) for row in table.iter_rows(named=True)]
 
     def draw(axes: "Axes") -> None:
         rows = np.arange(table.height)
@@ -102,10 +98,17 @@ def _cues(differences: pl.DataFrame) -> Figure:
         "cue-differences",
         "Which levels are easier?",
         "A dot right of zero means more effective trials at the first level than at the second. "
-        f"A line is a 95% interval over people; one that crosses zero shows no clear difference.{cut}",
+        "A line is a 95% interval over people; one that crosses zero shows no clear difference."
+        + cut,
         draw,
         height=max(3.0, 0.9 + 0.33 * table.height),
     )
+
+
+def _pair_name(row: dict[str, object]) -> str:
+    levels = " v ".join(look.short([row["level"], row["other_level"]], 10))
+    lines = [f"{look.short([row['cue']], 16)[0]}: {levels}", row.get("condition", "")]
+    return "\n".join(look.short(lines, 42)).strip()
 
 
 def _hardest(by_scenario: pl.DataFrame) -> Table:
@@ -176,5 +179,5 @@ def _dendrogram(clusters: pl.DataFrame, merges: pl.DataFrame, everyone: int) -> 
         f"can be taught together. clusters.csv lists each person's branch.{sample}",
         draw,
         height=3.4,
-        wide=count > 24,
+        wide=count > 12,
     )

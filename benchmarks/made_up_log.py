@@ -1,0 +1,42 @@
+"""Write a log of a given shape: PATH PEOPLE TRIALS SCENARIOS OPTIONS CUES plain|long|shuffled."""
+
+import sys
+
+import numpy as np
+import polars as pl
+
+
+def made_up(people: int, trials: int, scenarios: int, options: int, cues: int, prefix: str):
+    random = np.random.default_rng(1)
+    person, trial = np.divmod(np.arange(people * trials), trials)
+    rows = len(person)
+    scenario = random.integers(scenarios, size=rows)
+    answer = random.integers(options, size=scenarios)[scenario]
+    knows = random.random(rows) < (trial / trials) ** random.uniform(0.05, 1.5, people)[person]
+    response = np.where(knows, answer, random.integers(options, size=rows))
+    levels = random.integers(2, size=(cues, scenarios))
+    counted = min(cues, (scenarios - 1).bit_length())
+    levels[:counted] = np.arange(scenarios) >> np.arange(counted)[:, None] & 1
+    option_names, level_names = (
+        pl.Series([f"o{n}" for n in range(options)]),
+        pl.Series(["lo", "hi"]),
+    )
+    return pl.DataFrame(
+        {
+            "participant": pl.Series([f"{prefix}{n}" for n in range(people)]).gather(person),
+            "trial": trial + 1,
+            "scenario": scenario,
+            **{f"cue{n}": level_names.gather(level[scenario]) for n, level in enumerate(levels)},
+            "response": option_names.gather(response),
+            "answer": option_names.gather(answer),
+            "correct": (response == answer).astype(int),
+            "rt_ms": random.integers(300, 3000, rows),
+        }
+    )
+
+
+if __name__ == "__main__":
+    path, *sizes, form = sys.argv[1:]
+    log = made_up(*map(int, sizes), "cohort/site-north/participant-" * 2 if form == "long" else "p")
+    log = log.sample(fraction=1, shuffle=True, seed=1) if form == "shuffled" else log
+    log.write_csv(path) if path.endswith("csv") else log.write_parquet(path)
