@@ -12,7 +12,6 @@ import cuewise
 HOST = "classroom.test"
 DESKTOP, PHONE = {"width": 1280, "height": 720}, {"width": 360, "height": 700}
 TASKS = Path(cuewise.__file__).parent / "tasks"
-READY = "form[data-trial] > fieldset:enabled, .response > fieldset:enabled"
 NAMES = "chromium", "chromium-browser", "google-chrome", "chrome"
 
 expect.set_options(timeout=20_000)
@@ -74,6 +73,12 @@ class Person:
         self.press("Join")
         code = self.page.locator(".code").inner_text()
         self.press("Continue")
+        return code
+
+    def start(self, url):
+        """Join, and begin the first phase. Returns the personal code."""
+        code = self.join(url)
+        self.press("Start")
         return code
 
     def come_back(self, name, code):

@@ -20,8 +20,7 @@ KEPT = "Your response is kept"
 def begun(person, new_class):
     """A class in which Ana has her first trial on screen; `personal_code` is hers."""
     group = new_class(TASK)
-    group.personal_code = person.join(group.url)
-    person.press("Start")
+    group.personal_code = person.start(group.url)
     person.at_trial(1)
     return group
 
@@ -93,8 +92,7 @@ def test_a_lost_reply_stores_nothing_twice(call, person, new_class):
         route.abort()
 
     person.page.route(f"**/{call}", lose_reply, times=1)
-    person.join(group.url)
-    person.press("Start")
+    person.start(group.url)
     person.respond(1)
     person.next()
     assert stored(group) == [("Ana", 1, "left")]
@@ -102,8 +100,7 @@ def test_a_lost_reply_stores_nothing_twice(call, person, new_class):
 
 def test_a_server_restart_loses_nothing(person, tmp_path):
     with Server(tmp_path, written(TASK, tmp_path), code="DOORS") as server:
-        person.join(in_classroom(server.join_url))
-        person.press("Start")
+        person.start(in_classroom(server.join_url))
         person.at_trial(1)
         server.kill()
         person.respond(1, "2")
@@ -194,3 +191,15 @@ def test_a_held_key_neither_skips_feedback_nor_answers_again(person, begun):
     person.page.keyboard.down("2")
     expect(person.page.locator(".option").first).to_be_enabled()
     assert stored(begun) == [("Ana", 1, "left")]
+
+
+def test_guessing_at_a_personal_code_is_told_to_stop(person, begun, device):
+    guess = {"participant": "Ana", "personal_code": "AAAAAA"}
+    with begun.server.client() as client:
+        for _ in range(12):
+            client.post(f"/api/classes/{begun.code}/runs", json=guess)
+    other = device()
+    other.page.goto(begun.url)
+    other.press("I have joined before")
+    other.come_back("Ana", "BBBBBB")
+    other.sees("There have been too many tries.")

@@ -66,6 +66,17 @@ def test_withdrawing_deletes_the_responses(person, new_class, inspect):
     assert person.page.evaluate("localStorage.length") == 0
 
 
+def test_no_key_brings_the_task_back_after_withdrawing(person, new_class):
+    agree(person, new_class(TASK, id_parameter="PID").url + "?PID=1")
+    person.press("Continue")
+    person.sees("Trials in this part")
+    person.press("Leave", "Withdraw", "Delete my responses")
+    person.sees("You have withdrawn")
+    person.page.keyboard.press("Enter")
+    person.page.evaluate("new Promise(requestAnimationFrame)")
+    expect(person.page.locator("h2")).to_have_text("You have withdrawn")
+
+
 def test_an_id_alone_opens_no_run_and_a_full_study_says_so(person, device, new_class):
     group = new_class(TASK, id_parameter="PID", cap=2)
     agree(person, f"{group.url}?PID=1")

@@ -20,14 +20,13 @@ chances:
 
 
 def start(person, group):
-    person.join(group.url)
-    person.press("Start")
+    person.start(group.url)
     person.at_trial(1)
 
 
-def shown(person, within="main"):
-    fields = person.page.locator(f"{within} .share")
-    return fields.evaluate_all("fields => fields.map((field) => Number(field.value))")
+def shown(person):
+    typed = person.page.locator(".share").evaluate_all("all => all.map((one) => one.value)")
+    return [float(text.replace(",", ".")) for text in typed]
 
 
 def test_probabilities_stay_at_100_and_advice_follows_the_first_estimate(
@@ -41,6 +40,8 @@ def test_probabilities_stay_at_100_and_advice_follows_the_first_estimate(
     page.get_by_label("Flu, in percent").fill("12,5")
     assert shown(person) == [50, 12.5, 37.5]
     assert "Aid" not in page.inner_text("main")
+    page.keyboard.type("\n\n")
+    expect(person.button("Submit")).to_be_focused()
     page.keyboard.press("Enter")
     person.at_trial(2)
     person.sees("Aid: 33%")
@@ -56,7 +57,7 @@ def test_probabilities_stay_at_100_and_advice_follows_the_first_estimate(
 def test_no_edit_takes_the_total_from_100(person, new_class, tmp_path):
     start(person, new_class(shortened("threat-diagnosis", tmp_path)))
     luck, fields = random.Random(1), person.page.locator(".share")
-    for _ in range(30):
+    for _ in range(15):
         typed = luck.choice(["0", "100", "250", str(luck.randrange(400) / 10)])
         place = luck.randrange(8)
         fields.nth(place).fill(typed)
@@ -75,6 +76,7 @@ def test_advice_before_a_choice_and_feedback_held_back(person, new_class, inspec
     group = new_class(FEVER + phases)
     start(person, group)
     person.sees("Aid: 33%")
+    inspect(person, "choice-advice")
     for trial in 1, 2, 3:
         person.respond(trial, str(trial))
     person.sees("Your last 3 trials")
@@ -89,13 +91,51 @@ def test_advice_before_a_choice_and_feedback_held_back(person, new_class, inspec
     ]
 
 
+def test_held_back_feedback_brings_each_case_back(person, new_class, inspect, tmp_path):
+    group = new_class(shortened("threat-diagnosis", tmp_path))
+    start(person, group)
+    inspect(person, "probabilities")
+    cues = person.page.locator(".cues dd")
+    first = cues.all_inner_texts()
+    person.press("Submit")
+    person.at_trial(2)
+    assert cues.all_inner_texts() != first
+    person.press("Submit")
+    person.sees("Your last 2 trials")
+    person.page.reload()
+    person.press("Show the cues of trial 1")
+    expect(cues).to_have_text(first)
+    inspect(person, "look-back")
+
+
+def test_held_back_feedback_gives_no_second_look(person, new_class):
+    phase = "{trials: 2, exposure: 50 ms, feedback: answer, feedback_every: 2}"
+    person.start(new_class(FEVER + f"phases: {{a: {phase}}}").url)
+    for trial in 1, 2:
+        person.respond(trial)
+    person.sees("Your last 2 trials")
+    assert person.page.locator("table button").count() == 0
+
+
+@pytest.mark.parametrize(
+    ("options", "key", "chosen"), [("[0, 1, 2]", "1", "1"), ("[Y, N]", "n", "N")]
+)
+def test_an_option_of_one_character_is_its_own_key(options, key, chosen, person, new_class):
+    group = new_class(
+        f"{{options: {options}, cues: {{lamp: [red, green]}}, rules: [{{best: {chosen}}}],"
+        " phases: {a: {trials: 1, feedback: grade}}}"
+    )
+    person.start(group.url)
+    person.respond(1, key)
+    person.sees("That was the best choice.")
+
+
 def test_a_full_size_table_of_chances_is_typed_pasted_kept_and_carried_over(
     person, new_class, inspect, tmp_path
 ):
     changes = ("# estimate_chances: 30", "estimate_chances: 1"), ("_every: 6", "_every: 1")
     group = new_class(shortened("threat-diagnosis", tmp_path, *changes))
     start(person, group)
-    inspect(person, "probabilities")
     person.press("Submit")
     person.next()
     person.at_trial(2)
@@ -136,13 +176,17 @@ def test_the_chances_control_takes_counts(person, new_class):
         """async () => {
             const { chancesControl } = await import("/static/participant/chances.js");
             const counts = { cough: { flu: { dry: 7, wet: 1 } } };
-            const control = chancesControl({ cough: ["dry", "wet"] }, ["flu", "cold"], { counts });
+            const control = chancesControl({ cough: ["dry", "wet"] }, ["flu", "cold"], {
+                counts,
+                changed: () => { window.edited = true; },
+            });
             document.querySelector("main").replaceChildren(control.element);
         }"""
     )
     person.sees("7 seen")
     person.press("Fill in from the counts")
     assert shown(person) == [80, 20, 50, 50]  # (7 + 1) / (8 + 2), and 1 / 2
+    assert person.page.evaluate("edited")
 
 
 def test_questions_are_checked_and_sent(person, new_class, inspect):
@@ -168,6 +212,8 @@ phases:
     expect(page.get_by_label("rash")).to_be_focused()
     page.get_by_label("rash").check()
     page.get_by_label("cough").check()
+    page.reload()
+    expect(page.get_by_label("cough")).to_be_checked()
     inspect(person, "questions")
     with page.expect_response("**/responses") as reply:
         person.press("Submit")

@@ -1,5 +1,6 @@
 """Every built-in task, played through, and the screens on the way."""
 
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -25,10 +26,10 @@ def test_a_built_in_task_is_played_to_the_end(name, person, new_class, tmp_path)
     log = group.log()
     assert log["trial"].to_list() == list(range(1, task.planned + 1))
     assert log["rt_ms"].null_count() == 0
-    assert not log["hidden"].any()
+    assert log["hidden"].sum() == 0
     if task.response == "choice":
         assert set(log["response"]) == {task.options[0]}
-    person.sees(f"right: {log['correct'].sum()} of {task.planned} trials")
+    person.sees(f"{log['correct'].sum()} of {task.planned} right")
 
 
 def test_the_screens_of_a_class(person, new_class, inspect, tmp_path):
@@ -73,14 +74,61 @@ def test_the_screens_of_a_class(person, new_class, inspect, tmp_path):
 def test_a_trial_fits_a_phone_and_takes_a_touch(name, device, new_class, inspect, tmp_path):
     group = new_class(shortened(name, tmp_path, ("    text:\n", "")))
     person = device(viewport=PHONE, has_touch=True, is_mobile=True)
-    person.join(group.url)
-    person.press("Start")
+    person.start(group.url)
     person.at_trial(1)
     person.page.locator(".option").last.tap()
     for part in ".cues img", ".options", ".feedback":
         expect(person.page.locator(part)).to_be_in_viewport(ratio=1)
     assert group.log()["response"].to_list() == [load_task(name).options[-1]]
     inspect(person, name)
+
+
+def test_a_class_is_attended_by_keyboard_alone(person, new_class, tmp_path):
+    group = new_class(shortened("platoon-formation", tmp_path))
+    page, keyboard = person.page, person.page.keyboard
+    page.goto(group.url)
+    expect(page.get_by_label("Your name")).to_be_focused()
+    keyboard.type("Ana\n")
+    for heading in "Your personal code", "Training":
+        expect(page.get_by_role("heading", name=heading)).to_be_focused()
+        keyboard.press("Enter")
+    person.at_trial(1)
+    expect(page.locator("#spoken")).to_contain_text("Trial 1. Light: ")
+    for key in "Tab", "Tab", "Space":
+        keyboard.press(key)
+    expect(person.button("Next")).to_be_focused()
+    expect(page.locator("#spoken")).to_contain_text("the right choice.")
+    keyboard.press("Space")
+    person.respond(2, "Numpad3")
+    person.next()
+    expect(page.get_by_role("heading", name="You have finished")).to_be_focused()
+    assert group.log()["response"].to_list() == ["file", "vee"]
+
+
+def test_nothing_that_reaches_the_page_gives_the_answer_away(person, new_class):
+    """Two tasks with opposite keys send the same, but for what is random, until feedback is due."""
+    task = """
+options: [rain, sun]
+cues: {squares: [absent, present]}
+media: "weather/{squares}-present-absent-absent.svg"
+rules: [{best: %s}]
+phases: {test: {trials: 3}}
+"""
+    heard, replies = [], []
+    person.page.on("response", lambda reply: replies.append(reply))
+    for best in "rain", "sun":
+        replies.clear()
+        group = new_class(task % best)
+        person.start(group.url)
+        for trial in 1, 2:
+            person.respond(trial)
+        person.at_trial(3)
+        assert not any("present" in reply.url for reply in replies)
+        calls = [reply.text() for reply in replies if "/api/" in reply.url]
+        random = r'"(run|personal_code|code|media|squares|shown)":("[^"]*"|\d+)'
+        heard.append([re.sub(random, "", call) for call in calls])
+    assert len(heard[0]) >= 5
+    assert heard[0] == heard[1]
 
 
 def test_the_pictures_are_what_the_script_draws(tmp_path):

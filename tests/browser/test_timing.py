@@ -33,16 +33,11 @@ window.requestAnimationFrame = (callback) => setTimeout(() => {
 """
 
 
-def start(person, group):
-    person.join(group.url)
-    person.press("Start")
-
-
 @pytest.mark.parametrize(("rate", "drop_every"), [(60, 0), (144, 0), (60, 7)])
 def test_exposure_and_mask_are_counted_in_frames(rate, drop_every, person, new_class):
     person.page.add_init_script(FRAMES % (rate, drop_every))
     group = new_class(MASKED)
-    start(person, group)
+    person.start(group.url)
     person.at_trial(1)
     person.page.evaluate("new Promise(requestAnimationFrame)")
     frames = person.page.evaluate("shown")
@@ -59,8 +54,7 @@ def test_exposure_and_mask_are_counted_in_frames(rate, drop_every, person, new_c
 
 def test_a_reload_gives_no_second_look_nor_does_another_device(person, device, new_class, inspect):
     group = new_class(TASK % "exposure: 100 ms, mask: 60 s")
-    code = person.join(group.url)
-    person.press("Start")
+    code = person.start(group.url)
     person.page.locator("[data-showing=mask]").wait_for()
     person.page.keyboard.press("1")
     inspect(person, "mask")
@@ -86,7 +80,7 @@ def test_nothing_starts_until_the_picture_has_come(person, new_class):
     person.page.route(
         lambda url: "/media/" in url and "/static/" not in url, lambda route: held.append(route)
     )
-    start(person, new_class(MASKED))
+    person.start(new_class(MASKED).url)
     person.sees("Loading")
     assert person.page.locator(".trial").count() == 0
     held[0].continue_()
@@ -103,7 +97,7 @@ def test_the_response_time_runs_from_the_frame_that_showed_the_cues(person, new_
         addEventListener("keydown", (event) => { window.pressed = event.timeStamp; });
     """)
     group = new_class(TASK % "feedback: answer")
-    start(person, group)
+    person.start(group.url)
     person.at_trial(1)
     person.page.wait_for_timeout(100)
     person.respond(1)
@@ -115,14 +109,14 @@ def test_the_response_time_runs_from_the_frame_that_showed_the_cues(person, new_
 
 def test_a_missed_trial_is_logged_and_waits_for_the_person(person, new_class, inspect):
     group = new_class(TASK % "time_limit: 200 ms")
-    start(person, group)
+    person.start(group.url)
     person.sees("Time ran out.")
     inspect(person, "missed")
     assert group.log().select("trial", "response").rows() == [(1, None)]
 
 
 def test_a_reload_wins_no_time(person, new_class):
-    start(person, new_class(TASK % "time_limit: 10 min"))
+    person.start(new_class(TASK % "time_limit: 10 min").url)
     person.at_trial(1)
     expect(person.page.locator(".clock")).to_be_visible()
     person.page.evaluate("new Promise((done) => requestAnimationFrame(() => setTimeout(done)))")
@@ -133,7 +127,7 @@ def test_a_reload_wins_no_time(person, new_class):
 
 def test_a_hidden_tab_is_logged(person, new_class):
     group = new_class(TASK % "feedback: none")
-    start(person, group)
+    person.start(group.url)
     person.at_trial(1)
     # Headless Chromium never hides a tab, so the test says that it has.
     person.page.evaluate("""() => {

@@ -56,9 +56,6 @@ def soldier(uniform: str, helmet: str, rifle: str, face: str) -> str:
     cloth = "url(#cloth)" if uniform == "camouflage" else "#62683a"
     body = [
         shape(
-            "M190 462h40v42q-26 8-58 4-2-14 18-22zM250 462h40v24q20 8 18 22-32 4-58-4z", "#40342a"
-        ),
-        shape(
             "M188 284H292q10 70 4 108l-2 76H248l-2-78-6-56-6 56-2 78H186l-2-76q-6-38 4-108z", cloth
         ),
         shape("M222 134q18 18 36 0l40 18-6 142H188l-6-142z", cloth),
@@ -78,15 +75,15 @@ def soldier(uniform: str, helmet: str, rifle: str, face: str) -> str:
         tag("ellipse", cx=197, cy=241, rx=13, ry=12, fill=SKIN),
         tag("ellipse", cx=297, cy=281, rx=14, ry=12, fill=SKIN),
     ]
+    outline = {"stroke": INK, "stroke_width": 2, "stroke_linejoin": "round"}
     return picture(
-        480,
-        530,
+        540,
+        390,
         fade("air", "#d5e6ef", "#f4f1e4"),
         _blotches("cloth", 5, "#a9bd6b", "#e0d3a0", "#5d8a3c", "#7a5530", "#1f2a1a"),
-        _blotches("cover", 3, "#3f5836", "#6b8750", "#1f2a1a"),
-        shape("M0 0h480v530H0z", "url(#air)"),
-        shape("M0 372q110-44 240-14t240-12V530H0z", "#dfe0cb"),
-        shape("M0 424q240-30 480 4V530H0z", "#d8cfb0"),
-        tag("ellipse", cx=240, cy=507, rx=100, ry=11, opacity=0.14),
-        tag("g", *body, stroke=INK, stroke_width=2, stroke_linejoin="round"),
+        _blotches("cover", 3, "#4c6a3e", "#87a35f", "#1f2a1a"),
+        shape("M0 0h540v390H0z", "url(#air)"),
+        shape("M0 292q125-44 270-14t270-12V390H0z", "#dfe0cb"),
+        shape("M0 344q270-30 540 4V390H0z", "#d8cfb0"),
+        tag("g", *body, **outline, transform="translate(30 -10)"),
     )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from cuewise.core.arrays import NONE, Floats, Ints
-from cuewise.core.bayes import Chances, Evidence, likelihood, log, weigh
+from cuewise.core.bayes import Chances, Evidence, blocks, log, weigh
 
 
 class Aid:
@@ -47,10 +47,11 @@ class Aid:
 
     def pulls(self, evidence: Evidence, found: Floats) -> Floats:
         """Give what each cue adds to the log odds of the diagnosis against its rival."""
-        pulls, neutral, rivals = np.empty(evidence.levels.shape), self.neutral, top_two(found)
-        for cue, table in enumerate(self.chances.tables):
-            fit = likelihood(table, evidence.report(cue), neutral[evidence.span(cue)])
-            pulls[:, cue] = log_ratio(fit, rivals)
+        pulls, rivals = np.empty(evidence.levels.shape), top_two(found)
+        tables = self.chances.flat / self.neutral
+        for rows in blocks(len(evidence), 2 * len(self.cue)):
+            fits = self.by_cue(tables[rivals[rows]] * evidence[rows].spread()[:, None])
+            pulls[rows] = log_ratio(fits[:, 0], fits[:, 1])
         return pulls * self.power
 
     def evidence(self, cases: Evidence | Ints) -> Evidence:
@@ -67,10 +68,9 @@ def top_two(found: Floats) -> Ints:
     return np.argsort(-found, axis=1, kind="stable")[:, [0, min(1, found.shape[1] - 1)]]
 
 
-def log_ratio(odds: Floats, rivals: Ints) -> Floats:
-    """Give the log odds of each case's diagnosis against its rival, kept finite."""
-    logs = log(np.maximum(np.take_along_axis(odds, rivals, axis=1), 1e-300))
-    return logs[:, 0] - logs[:, 1]
+def log_ratio(first: Floats, second: Floats) -> Floats:
+    """Give log(first / second), kept finite: 0 where both are 0."""
+    return log((first + 1e-30) / (second + 1e-30))
 
 
 def schedule(answers: Ints, told: Ints) -> tuple[Ints, Ints]:

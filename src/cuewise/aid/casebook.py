@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from cuewise.aid.cases import columns_of
-from cuewise.aid.cues import UNOBSERVED, values_in
+from cuewise.aid.tables import UNOBSERVED, values_in
 from cuewise.aid.estimator import BayesAid
 from cuewise.core import scores
 from cuewise.core.arrays import NONE, Floats, Ints

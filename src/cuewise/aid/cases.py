@@ -6,19 +6,26 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from cuewise.aid.cues import Cue, bin_numbers, distinct, header_of, report_columns
+from cuewise.aid.cues import Cue
+from cuewise.aid.tables import distinct, measurements, report_columns
 from cuewise.core.arrays import NONE, Floats, Ints
 from cuewise.core.bayes import Evidence
 from cuewise.errors import CuewiseError, UsageError, listed
 from cuewise.log.sheet import Sheet
-from cuewise.log.values import key, probabilities
+from cuewise.log.text import key
+from cuewise.log.values import shares
 
 
 def columns_of(sheet: Sheet, cues: Sequence[Cue]) -> list[tuple[str | None, dict[str, str]]]:
     """Find each cue's column of levels, and its columns of probabilities by level."""
-    reports = {key(cue): found for cue, found in report_columns(sheet.raw.columns).items()}
     headers = set(sheet.raw.columns)
-    return [(header_of(sheet, cue.name, headers), reports.get(key(cue.name), {})) for cue in cues]
+    reports = {key(cue): found for cue, found in report_columns(sheet.raw.columns).items()}
+    # `Sheet.find` would do for all, but it reads the table's schema anew for each.
+    exact = {name for name in headers if f"{name} (2)" not in headers}
+    return [
+        (cue.name if cue.name in exact else sheet.find(cue.name), reports.get(key(cue.name), {}))
+        for cue in cues
+    ]
 
 
 def read_evidence(sheet: Sheet, cues: Sequence[Cue], neutral: Floats) -> Evidence:
@@ -34,9 +41,9 @@ def read_evidence(sheet: Sheet, cues: Sequence[Cue], neutral: Floats) -> Evidenc
             levels[:, number] = _levels(sheet, column, cues[number])
         if reported:
             report = _report(sheet, reported, cues[number], neutral[evidence.span(number)])
-            certain = np.flatnonzero(levels[:, number] != NONE)
-            certain = certain[~report[certain].any(axis=1)]
-            report[certain, levels[certain, number]] = 1
+            if column:  # A plain level counts where there is no report.
+                certain = np.flatnonzero((levels[:, number] != NONE) & ~report.any(axis=1))
+                report[certain, levels[certain, number]] = 1
             reports[number], levels[:, number] = report, NONE
         if column or reported:
             order[number] = min(place[header] for header in (column, *reported.values()) if header)
@@ -50,14 +57,15 @@ def read_evidence(sheet: Sheet, cues: Sequence[Cue], neutral: Floats) -> Evidenc
 
 def _levels(sheet: Sheet, column: str, cue: Cue) -> Ints:
     if cue.edges:
-        return bin_numbers(cue, sheet, column)
+        values = measurements(sheet, column)
+        return np.where(np.isnan(values), NONE, np.searchsorted(cue.edges, values))
     texts, codes = distinct(sheet, column)
     places = [NONE if text is None else cue.places.get(key(text), NONE) for text in texts]
-    unknown = any(texts) and max(places) == NONE
     if (
-        unknown
+        max(places, default=0) == NONE
+        and any(texts)
         and sheet.raw[column].dtype.is_integer()
-        and not any(c.isdigit() for c in "".join(cue.levels))
+        and not any(map(str.isdigit, "".join(cue.levels)))
     ):
         raise CuewiseError(
             f"{sheet.name}: column {column} holds numbers; give {listed(cue.levels, last='or')}."
@@ -71,15 +79,13 @@ def _report(sheet: Sheet, columns: dict[str, str], cue: Cue, neutral: Floats) ->
             f"{sheet.name}: {listed(columns.values())} is the only column of probabilities for "
             f"{cue.name}; add one for each of {listed(cue.levels)}."
         )
-    report = np.zeros((sheet.raw.height, len(cue.levels)), order="F")
-    for level, cells in zip(columns, probabilities(sheet, list(columns.values())), strict=True):
-        shares, place = cells.fill_null(0).to_numpy(), cue.places.get(key(level))
-        if place is None:  # What is put on a level never met says nothing.
-            report += np.outer(shares, neutral / neutral.sum())
-        else:
-            report[:, place] += shares
-            if len(columns) == 1 and len(cue.levels) == 2:
-                report[:, 1 - place] = (1 - cells).fill_null(0).to_numpy()
+    read = shares(sheet, list(columns.values()))
+    places = [cue.places.get(key(level), NONE) for level in columns]
+    if len(places) == 1 and len(cue.levels) == 2 and places != [NONE]:
+        read, places = np.hstack([read, 1 - read]), [places[0], 1 - places[0]]
+    # NONE indexes the last row: what is put on a level never met says nothing.
+    meanings = np.vstack([np.eye(len(cue.levels)), neutral / neutral.sum()])[places]
+    report: Floats = (meanings.T @ np.fmax(read.T, 0)).T
     return report
 
 

@@ -6,7 +6,8 @@ import numpy as np
 
 from cuewise.aid.base import Aid, log_ratio, schedule, top_two
 from cuewise.core.arrays import NONE, Floats, Ints
-from cuewise.core.bayes import Evidence, blocks, dodson, dodson_steps
+from cuewise.core.bayes import Evidence, blocks, dodson, dodson_trail
+from cuewise.core.scores import verified_certainty
 
 K = 0.5
 """How far one case may move the chances, as in the paper's experiments."""
@@ -17,11 +18,7 @@ class DodsonLearner(Aid):
 
     def predict(self, cases: Evidence | Ints) -> Floats:
         """Give the options' probabilities by Equation 2, as (cases, options)."""
-        evidence, chances = self.evidence(cases), self.chances
-        found = np.empty((len(evidence), self.options))
-        for rows in blocks(len(evidence), self.options):
-            found[rows] = dodson(chances, evidence[rows])
-        return found
+        return dodson(self.chances, self.evidence(cases))
 
     def learn(self, cases: Evidence | Ints, answers: Ints, given: Floats | None = None) -> None:
         """Learn cases one by one by Equations 3 and 4.
@@ -33,11 +30,12 @@ class DodsonLearner(Aid):
         if given is None:
             self.replay(evidence, answers, np.arange(len(answers)))
             return
-        spread = evidence.spread()
-        observed = self.by_cue(spread)[:, self.cue] > 0
-        for case, answer in enumerate(answers.tolist()):
-            step = K * (given[case, answer] - 1) ** 2 * observed[case]
-            self.flat[answer] = (self.flat[answer] + step * spread[case]) / (1 + step)
+        for rows in blocks(len(answers), len(self.cue)):
+            spread, answer = evidence[rows].spread(), answers[rows]
+            weights = K * (verified_certainty(given[rows], answer) - 1) ** 2
+            steps = weights[:, None] * (self.by_cue(spread) > 0)[:, self.cue]
+            for option, step, report in zip(answer.tolist(), steps, spread, strict=True):
+                self.flat[option] = (self.flat[option] + step * report) / (1 + step)
 
     def replay(
         self, evidence: Evidence, answers: Ints, told: Ints, pulls: Floats | None = None
@@ -48,20 +46,23 @@ class DodsonLearner(Aid):
         edges = [*np.flatnonzero(np.diff(learned, prepend=NONE)).tolist(), len(evidence)]
         learned = np.append(learned, len(lessons))
         for start, end in pairwise(edges):
-            found[start:end] = self.predict(evidence[start:end])
+            cases = evidence[start:end]
+            found[start:end] = self.predict(cases)
             if pulls is not None:
-                pulls[start:end] = self.pulls(evidence[start:end], found[start:end])
+                pulls[start:end] = self.pulls(cases, found[start:end])
             taught = lessons[learned[start] : learned[end]]
             self.learn(evidence[taught], answers[taught], found[taught])
         return found
 
     def pulls(self, evidence: Evidence, found: Floats) -> Floats:
         """Give how far each cue, in its turn, moved the log odds of the diagnosis."""
+        if not evidence.reports:
+            return super().pulls(evidence, found)
         pulls, rivals, chances = np.zeros(evidence.levels.shape), top_two(found), self.chances
-        before = log_ratio(np.broadcast_to(chances.base_rates, found.shape), rivals)
-        for cue, belief in dodson_steps(chances, evidence):
-            after = log_ratio(belief, rivals)
-            pulls[:, cue], before = after - before, after
+        for rows in blocks(len(evidence), len(self.cue)):
+            trail = dodson_trail(chances, evidence[rows])
+            odds = log_ratio(*np.take_along_axis(trail, rivals[None, rows], axis=2).T)
+            pulls[rows, evidence.order or slice(None)] = np.diff(odds)
         return pulls
 
     def inherit(self, old: "DodsonLearner", options: Ints, levels: Ints) -> None:

@@ -1,6 +1,7 @@
 """The aid as users meet it: tables in, probabilities out."""
 
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from inspect import signature
 from pathlib import Path
 from typing import Any, Self
@@ -12,10 +13,12 @@ from numpy.typing import NDArray
 from cuewise.aid import reasons, saved
 from cuewise.aid.base import Aid
 from cuewise.aid.cases import columns_of, read_answers, read_evidence
-from cuewise.aid.cues import Bins, Cue, as_sheet, find_cues, grown
+from cuewise.aid.columns import find_cues, named_columns
+from cuewise.aid.cues import Bins, Cue
 from cuewise.aid.dodson import DodsonLearner
 from cuewise.aid.given import GivenChances, Shares, read_chances, read_shares
 from cuewise.aid.learners import Learner
+from cuewise.aid.tables import as_sheet, values_in
 from cuewise.core.arrays import NONE, Floats, Ints
 from cuewise.core.bayes import Evidence
 from cuewise.errors import CuewiseError, UsageError, suggestion
@@ -220,11 +223,18 @@ class BayesAid:
         return aid, evidence, codes
 
     def _sheet(self, cases: Any) -> Sheet:
-        return as_sheet(cases, getattr(self, "feature_names_in_", [c.name for c in self.cues_]))
+        headers = getattr(self, "feature_names_in_", [cue.name for cue in self.cues_])
+        sheet = as_sheet(cases, headers)
+        if self.cues and not self.left_out_:  # Its cues were settled without `cues`.
+            named = set(named_columns(sheet, self.cues))
+            return replace(sheet, raw=sheet.raw[[c for c in sheet.raw.columns if c in named]])
+        return sheet
 
     def _grown(self, sheet: Sheet) -> tuple[list[Cue], list[Ints]]:
-        columns = zip(self.cues_, columns_of(sheet, self.cues_), strict=True)
-        found = [grown(cue, sheet, *own) for cue, own in columns]
+        found = [
+            cue.grown([*reported, *(values_in(sheet, column) if column and not cue.edges else ())])
+            for cue, (column, reported) in zip(self.cues_, columns_of(sheet, self.cues_), strict=True)
+        ]
         return [cue for cue, _ in found], [places for _, places in found]
 
     def _answer(self, cases: Any) -> tuple[Evidence, Floats]:

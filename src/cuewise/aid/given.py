@@ -5,13 +5,14 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import polars as pl
 
-from cuewise.aid.cues import Cue, as_sheet
+from cuewise.aid.cues import Cue
+from cuewise.aid.tables import as_sheet
 from cuewise.core.arrays import Floats
 from cuewise.core.bayes import Chances
 from cuewise.errors import CuewiseError, suggestion
-from cuewise.log.values import key, probabilities
+from cuewise.log.text import key
+from cuewise.log.values import shares
 from cuewise.task.model import Task
 
 Shares = Mapping[Any, float]
@@ -69,9 +70,9 @@ def read_shares(given: Shares, names: Sequence[Any], what: str) -> Floats:
     for name in names:
         if key(str(name)) not in place:
             raise CuewiseError(f"{what}: {name} has no probability; give it one, even if 0.")
-    sheet = as_sheet(pl.DataFrame({str(name): [share] for name, share in given.items()}))
+    sheet = as_sheet(given)
     try:
-        shares = probabilities(sheet, sheet.raw.columns).fill_null(0).to_numpy()[0]
+        read = np.nan_to_num(shares(sheet, sheet.raw.columns)[0])
     except CuewiseError as error:
         raise CuewiseError(str(error).replace("row 1", what, 1)) from None
-    return np.array([shares[place[key(str(name))]] for name in names])
+    return read[[place[key(str(name))] for name in names]]

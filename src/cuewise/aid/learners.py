@@ -5,18 +5,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cuewise.aid.base import Aid, schedule, top_two
+from cuewise.aid.base import Aid, log_ratio, schedule, top_two
 from cuewise.core.arrays import NONE, Floats, Ints, tally
-from cuewise.core.bayes import Chances, Evidence, blocks, log, log_likelihood, normalized
+from cuewise.core.bayes import (Chances, Evidence, blocks, log, log_likelihood, log_product, normalized)
 
 DECAYS = np.array([1, 0.995, 0.98])
 SMOOTHINGS = np.array([1 / 64, 1 / 8, 1 / 2, 2, 8, 32])
 POWERS = np.array([0.25, 0.35, 0.5, 0.7, 1, 1.4, 2])
-_SAMPLE, _EFFORT = (400, 2000), 4e6
+_SAMPLE, _EFFORT = (300, 1000), 2e6
 """A large batch is tuned on a sample, which is the smaller the more counts there are."""
-_NEGLIGIBLE = 1e-5
-_AGREEING = 0.02
-"""Tables are merged if, for every option, all their differences add up to less than this."""
+_NEGLIGIBLE = 1e-4
+_AGREEING = 0.1
+"""Tables are merged if their log likelihoods for a case differ by less, squared, on average."""
 
 
 class _Mixture(NamedTuple):
@@ -34,7 +34,7 @@ class _History(NamedTuple):
     counts: Floats
     cases: Floats
     losses: Floats
-    logs: Floats
+    fits: Floats
     members: Floats
 
 
@@ -92,7 +92,7 @@ class Learner(Aid):
             spread, answer = evidence[sample[rows]].spread(), answers[sample[rows]]
             own = np.equal.outer(answer, np.arange(self.options))
             others = np.maximum(counts - own[:, None, :, None] * spread[:, None, None, :], 0)
-            members = self._members(self._logs(others, spread), self.cases - own)
+            members = self._members(self._fits(others, spread), self.cases - own)
             self.losses += _losses(members, answer).sum(axis=0) * len(answers) / len(sample)
         self._mixture = None
 
@@ -111,20 +111,19 @@ class Learner(Aid):
             weights = normalized(-past.losses.reshape(len(taught), -1)).reshape(past.losses.shape)
             asked = np.arange(*np.searchsorted(learned, [step.start, step.start + len(taught)]))
             for rows in blocks(len(asked), self.counts.size):
-                case, logs, members = asked[rows], past.logs, past.members
+                case, fits, members = asked[rows], past.fits, past.members
                 state = learned[case] - step.start
+                # A case that is learned as soon as it is answered has been weighed already.
                 if not np.array_equal(case, taught) or np.any(taught[state] != case):
-                    logs = self._logs(past.counts[state], evidence[case].spread())
-                    members = self._members(logs, past.cases[state])
+                    fits = self._fits(past.counts[state], evidence[case].spread())
+                    members = self._members(fits, past.cases[state])
                 found[case] = np.einsum("cdsp,cdspo->co", weights[state], members)
                 if pulls is not None:
-                    fits = np.einsum("cds,scdoj->coj", weights[state] @ POWERS, logs)
-                    fits = np.take_along_axis(fits, top_two(found[case])[..., None], axis=1)
-                    pulls[case] = fits[:, 0] - fits[:, 1]
-        rest = slice(np.searchsorted(learned, len(lessons)), None)
-        found[rest] = self.predict(evidence[rest])
-        if pulls is not None:
-            pulls[rest] = self.pulls(evidence[rest], found[rest])
+                    pulls[case] = _pulls(fits, weights[state], found[case])
+        if len(rest := np.arange(np.searchsorted(learned, len(lessons)), len(evidence))):
+            found[rest] = self.predict(evidence[rest])
+            if pulls is not None:
+                pulls[rest] = self.pulls(evidence[rest], found[rest])
         return found
 
     def inherit(self, old: "Learner", options: Ints, levels: Ints) -> None:
@@ -161,10 +160,14 @@ class Learner(Aid):
         return shares
 
     def _usual(self, counts: Floats) -> tuple[Floats, Floats]:
-        """Give m, the levels' shares whatever the option, and 1 for each level that was met."""
+        """Give m, the levels' shares whatever the option: of those that were met, and of the rest.
+
+        A level never met keeps m as its chance under every option, so that it says nothing.
+        """
         pooled = counts.sum(axis=-2)
         usual = (pooled + 1) / (self.by_cue(pooled) + self.sizes)[..., self.cue]
-        return usual, (pooled[..., :1, :] > 1e-9).astype(float)
+        met = pooled[..., :1, :] > 1e-9
+        return usual * met, usual * ~met
 
     def _follow(self, evidence: Evidence, answers: Ints) -> _History:
         """Learn cases in turn."""
@@ -175,65 +178,72 @@ class Learner(Aid):
             self.counts[:, answer] = self.counts[:, answer] * self._fade + spread[case]
         own = np.equal.outer(answers, np.arange(self.options))
         cases = self.cases + own.cumsum(axis=0) - own
-        logs = self._logs(counts, spread)
-        members = self._members(logs, cases)
+        fits = self._fits(counts, spread)
+        members = self._members(fits, cases)
         lost = _losses(members, answers)
         losses = self.losses + lost.cumsum(axis=0)
         self.cases, self.losses, self._mixture = cases[-1] + own[-1], losses[-1], None
-        return _History(counts, cases, losses - lost, logs, members)
+        return _History(counts, cases, losses - lost, fits, members)
 
-    def _logs(self, counts: Floats, spread: Floats) -> Floats:
-        """Weigh each case by its own counts: log likelihoods as (s, cases, decays, options, cues).
+    def _fits(self, counts: Floats, spread: Floats) -> Floats:
+        """Weigh each case by its own counts: Σ θ r / rho as (cues, s, options, decays, cases).
 
         With w = r / rho, Σ θ w is (Σ n w + s Σ m w) / (Σ n + s), which spares a table for each s.
         """
-        usual, met = self._usual(counts)
+        met, unmet = self._usual(counts)
         ratio = (spread / self._neutral(counts[:, 0].sum(axis=1)))[:, None]
-        own = self.by_cue(counts * (ratio * met)[:, :, None])
-        seen = self.by_cue(counts)
-        shared = self.by_cue(usual * ratio)[:, :, None]
-        # A level never met is as likely under every option, and so is a cue not observed.
-        unobserved = shared == 0
-        own += seen * (self.by_cue(usual * ratio * (1 - met))[:, :, None] + unobserved)
-        logs = np.empty((len(SMOOTHINGS), *own.shape))
-        for s, fit in zip(SMOOTHINGS, logs, strict=True):
-            np.add(own, s * (shared + unobserved), out=fit)
-            fit /= seen + s
-            np.log(fit, out=fit)
-        return logs
+        shared, silent = self.by_cue(met * ratio).T, self.by_cue(unmet * ratio).T
+        silent += shared + silent == 0  # A cue that was not observed.
+        seen = self.by_cue(counts).T.copy()
+        own = self.by_cue(counts * ratio[:, None]).T.copy() * self.by_cue(met).T[:, None]
+        own += seen * silent[:, None]
+        s = SMOOTHINGS[:, None, None, None]
+        fits: Floats = own[:, None] + s * (shared + silent)[:, None, None]
+        fits /= seen[:, None] + s
+        return fits
 
-    def _members(self, logs: Floats, cases: Floats) -> Floats:
+    def _members(self, fits: Floats, cases: Floats) -> Floats:
         """Give every member's probabilities, as (cases, decays, smoothings, powers, options)."""
-        # With the options on an early axis, summing over them runs along whole rows.
-        odds = np.multiply.outer(
-            POWERS, np.einsum("scdoj->scdo", logs).transpose(3, 1, 2, 0).copy()
-        )
-        odds += log(self._rates(cases)).T[:, :, None, None]
-        return normalized(odds, axis=1).transpose(2, 3, 4, 0, 1)
+        odds = np.multiply.outer(POWERS, log_product(fits))
+        odds += log(self._rates(cases)).T[:, None]
+        return normalized(odds, axis=2).transpose(4, 3, 1, 0, 2)
 
     def _mix(self) -> _Mixture:
-        """Drop members of negligible weight, and merge the tables that agree with the best one."""
+        """Drop members of negligible weight, and merge the tables that agree."""
         if self._mixture is None:
             weights = normalized(-self.losses.ravel()).reshape(-1, len(POWERS))
             weights[weights < _NEGLIGIBLE] = 0
             kept = np.flatnonzero(weights.any(axis=1))
             decay, s = kept // len(SMOOTHINGS), SMOOTHINGS[kept % len(SMOOTHINGS), None, None]
-            usual, met = self._usual(self.counts)
-            usual, seen = usual[decay, None], self.by_cue(self.counts)[..., self.cue][decay]
-            tables = np.where(met, (self.counts[decay] + s * usual) / (seen + s), usual)
-            weights = weights[kept]
-            shares = weights.sum(axis=1)
-            near = np.abs(tables - tables[shares.argmax()]).sum(axis=2).max(axis=1) < _AGREEING
-            merged = np.tensordot(shares[near] / shares[near].sum(), tables[near], 1)
-            weights = np.vstack([weights[near].sum(axis=0), weights[~near]])
-            table, power = np.nonzero(weights)
-            self._mixture = _Mixture(
-                np.concatenate([merged[None], tables[~near]]),
-                table,
-                POWERS[power],
-                weights[table, power] / weights.sum(),
-            )
+            met, unmet = (usual[decay, None] for usual in self._usual(self.counts))
+            seen, room = self.by_cue(self.counts)[decay], self.by_cue(met)
+            tables = self.counts[decay] * room[..., self.cue] + s * met
+            tables = tables / (seen[..., self.cue] + s) + unmet
+            self._mixture = _merged(tables, weights[kept] / weights.sum(), met[0])
         return self._mixture
+
+
+def _merged(tables: Floats, weights: Floats, usual: Floats) -> _Mixture:
+    """Average each table into the weightiest that agrees with it. `weights` is (tables, powers)."""
+    logs = (np.log(tables) * np.sqrt(usual)).swapaxes(0, 1)
+    products = logs @ logs.swapaxes(1, 2)
+    squares = products.diagonal(axis1=1, axis2=2)
+    apart = (squares[:, None] + squares[..., None] - 2 * products).max(axis=0)
+    shares = weights.sum(axis=1)
+    home = np.where(apart < _AGREEING, shares, 0).argmax(axis=1)
+    groups = np.equal.outer(np.unique(home), home)
+    merged = np.tensordot(groups * shares / (groups @ shares)[:, None], tables, 1)
+    weights = groups @ weights
+    table, power = np.nonzero(weights)
+    return _Mixture(merged, table, POWERS[power], weights[table, power])
+
+
+def _pulls(fits: Floats, weights: Floats, found: Floats) -> Floats:
+    """Give what `Aid.pulls` would have, from the members' fits and weights at the time."""
+    mean = np.einsum("dsc,jsodc->joc", weights.sum(axis=3).transpose(1, 2, 0).copy(), fits)
+    first, second = mean[:, top_two(found).T, np.arange(len(found))].swapaxes(0, 1)
+    pulls: Floats = log_ratio(first, second) * (weights @ POWERS).sum(axis=(1, 2))
+    return pulls.T
 
 
 def _losses(members: Floats, answers: Ints) -> Floats:

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from cuewise.aid.cues import as_sheet, report_columns
+from cuewise.aid.tables import as_sheet, report_columns
 from cuewise.aid.dodson import DodsonLearner
 from cuewise.aid.learners import Learner
 from cuewise.analysis.study import Study

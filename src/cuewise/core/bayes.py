@@ -1,6 +1,5 @@
 """Bayes' rule over cues that are independent given the option."""
 
-from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -12,6 +11,8 @@ from cuewise.core.arrays import NONE, Floats, Ints
 
 _BLOCK = 2**17
 """The numbers worked on at once: few enough to stay in the processor's cache."""
+_FACTORS = 12
+"""The likelihoods multiplied before a logarithm is taken, which costs as much as they all do."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,11 +63,12 @@ class Evidence:
     @cached_property
     def starts(self) -> Ints:
         """Each cue's first place among all cues' levels."""
-        return np.cumsum(self.sizes) - self.sizes
+        return self.sizes.cumsum() - self.sizes
 
     def span(self, cue: int) -> slice:
         """Give a cue's places among all cues' levels."""
-        return slice(self.starts[cue], self.starts[cue] + self.sizes[cue])
+        start = self.starts[cue]
+        return slice(start, start + self.sizes[cue])
 
     def report(self, cue: int) -> Floats:
         """Give one cue's evidence as probabilities, whichever form it came in."""
@@ -104,28 +106,34 @@ def normalized(log_odds: Floats, axis: int = -1) -> Floats:
     return odds
 
 
-def likelihood(table: Floats, report: Floats, neutral: Floats | float = 1.0) -> Floats:
-    """Give Σ θ r / rho over one cue's levels, as (cases, options); 1 where there is no report."""
-    found: Floats = (report / neutral) @ table.T
-    found += (report @ np.ones(report.shape[1]) == 0)[:, None]
-    return found
+def log_product(factors: Floats) -> Floats:
+    """Give the logarithm of the product along the first axis, however long that is."""
+    total = np.zeros(factors.shape[1:])
+    for start in range(0, len(factors), _FACTORS):
+        total += log(factors[start : start + _FACTORS].prod(axis=0))
+    return total
 
 
 def log_likelihood(flat: Floats, evidence: Evidence, neutral: Floats | None = None) -> Floats:
-    """Add up the cues' log likelihoods under each row of `flat`, as (cases, rows).
+    """Add up the cues' log Σ θ r / rho under each row of `flat`, as (cases, rows).
 
     `neutral` is rho: what an observer reports having seen nothing. It is uniform unless given.
     """
     logs = np.vstack([log(flat.T), np.zeros(len(flat))])
-    total = np.empty((len(evidence), len(flat)))
+    tables = flat.T if neutral is None else (flat / neutral).T
+    certain = np.array([cue not in evidence.reports for cue in range(len(evidence.sizes))], bool)
+    starts, total = evidence.starts[certain, None], np.empty((len(evidence), len(flat)))
     for rows in blocks(len(evidence), len(evidence.sizes) * len(flat)):
-        levels = evidence.levels[rows].T
+        levels = evidence.levels[rows].T[certain]
         # NONE indexes the last row, which says nothing.
-        places = np.where(levels == NONE, NONE, levels + evidence.starts[:, None])
+        places = np.where(levels == NONE, NONE, levels + starts)
         logs.take(places, axis=0).sum(axis=0, out=total[rows])
-    for cue, report in evidence.reports.items():
-        span = evidence.span(cue)
-        total += log(likelihood(flat[:, span], report, 1.0 if neutral is None else neutral[span]))
+    for rows in blocks(len(evidence) * bool(evidence.reports), len(flat) * _FACTORS // 4):
+        fits = np.empty((len(evidence.reports), *total[rows].shape))
+        for (cue, report), fit in zip(evidence.reports.items(), fits, strict=True):
+            np.matmul(report[rows], tables[evidence.span(cue)], out=fit)
+            fit[~report[rows].any(axis=1)] = 1
+        total[rows] += log_product(fits)
     return total
 
 
@@ -143,24 +151,30 @@ def posterior(chances: Chances, levels: Ints) -> Floats:
     return weigh(chances, Evidence(chances.sizes, levels))
 
 
-def dodson_steps(chances: Chances, evidence: Evidence) -> Iterator[tuple[int, Floats]]:
-    """Give each cue in turn, and the probabilities once Dodson's rule has taken it in.
+def dodson_trail(chances: Chances, evidence: Evidence) -> Floats:
+    """Give the probabilities at first and after each cue in turn, as (cues + 1, cases, options).
 
     Equation 2 of Schum, Goldstein and Southard (1965) is Bayes' rule with rho replaced by the
     levels' probabilities so far. That is why the order of the cues matters to it.
     """
-    belief = np.tile(chances.base_rates, (len(evidence), 1))
-    for cue in evidence.order or range(len(evidence.sizes)):
+    spread, order = evidence.spread(), evidence.order or range(len(evidence.sizes))
+    unobserved = np.add.reduceat(spread, evidence.starts, axis=1) == 0
+    trail = np.empty((len(order) + 1, len(evidence), len(chances.base_rates)))
+    trail[0] = chances.base_rates
+    for cue, before, after in zip(order, trail, trail[1:], strict=False):
         table = chances.tables[cue]
-        expected = np.maximum(belief @ table, 1e-300)
-        belief = belief * likelihood(table, evidence.report(cue), expected)
-        # Short of 1 only where a report allows a level that no remaining option does.
-        belief /= np.maximum(belief.sum(axis=1, keepdims=True), 1e-300)
-        yield cue, belief
+        surprise = spread[:, evidence.span(cue)] / (before @ table + 1e-300)
+        np.multiply(before, surprise @ table.T + unobserved[:, cue, None], out=after)
+    # A sum is short of 1 only where a report allows a level that no remaining option does.
+    trail /= np.maximum(trail.sum(axis=2, keepdims=True), 1e-300)
+    return trail
 
 
 def dodson(chances: Chances, evidence: Evidence) -> Floats:
     """Apply Dodson's rule cue by cue; zeros where every option is ruled out."""
     if not evidence.reports:  # On certain levels it is Bayes' rule.
         return weigh(chances, evidence)
-    return deque(dodson_steps(chances, evidence), maxlen=1)[0][1]
+    found = np.empty((len(evidence), len(chances.base_rates)))
+    for rows in blocks(len(evidence), evidence.sizes.sum()):
+        found[rows] = dodson_trail(chances, evidence[rows])[-1]
+    return found

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cuewise.core.arrays import NONE, Floats, Ints, tally
+from cuewise.core.arrays import NONE, Floats, Ints
 from cuewise.core.bayes import normalized
 from cuewise.core.strategies import Predictions
-from cuewise.core.strategy_fit import log_likelihoods
+from cuewise.core.strategy_fit import Tally, log_likelihoods
 
 CLEAR = 0.95
 """The probability from which a person's strategy counts as known."""
@@ -36,22 +36,25 @@ def next_scenario(
 
     `shown` and `order` refer to the scenarios of `predicted`. `order` has those that may come next,
     shuffled: the first of equally good ones is picked. Each response that could come next is fitted
-    as one more person of a cohort.
+    as one more person of a cohort, whose last person has only the trials so far.
     """
-    options = predicted.choices.shape[2]
-    given = np.asarray(responses, np.int64)
-    seen = np.asarray(shown, np.int64)[given != NONE]
+    options, given = predicted.options, np.asarray(responses, np.int64)
+    items = (np.asarray(shown, np.int64) * options + given)[given != NONE]
     pool = order[: 16 * MOST_WEIGHED]
     # Mirror images say the same, so one of each type is enough.
-    first = np.unique(predicted.kinds[pool, 0] // options, return_index=True)[1]
+    first = np.unique(predicted.kinds[pool * options] // options, return_index=True)[1]
     pool = pool[np.sort(first)[: max(MOST_WEIGHED // options, 4)]]
 
-    used, place = np.unique(np.concatenate([pool, seen]), return_inverse=True)
-    so_far = tally(place[len(pool) :], len(used), given[given != NONE], options)
-    counts = np.tile(so_far.ravel().astype(float), (len(pool) * options + 1, 1))
-    cells = (place[: len(pool), None] * options + np.arange(options)).ravel()
-    counts[np.arange(len(cells)), cells] += 1
-    fits = log_likelihoods(predicted.only(used), counts.reshape(len(counts), -1, options))
+    met, counts = np.unique(items, return_counts=True)
+    following = (pool[:, None] * options + np.arange(options)).ravel()
+    people = np.arange(len(following) + 1)
+    tally = Tally.of(
+        len(people),
+        np.concatenate([people.repeat(len(met)), people[:-1]]),
+        np.concatenate([np.tile(met, len(people)), following]),
+        np.concatenate([np.tile(counts, len(people)), np.ones_like(following)]),
+    )
+    fits = log_likelihoods(predicted, tally)
 
     posterior = normalized(fits[-1] + np.log(predicted.prior))
     expected = normalized(fits[:-1].reshape(len(pool), options, -1), axis=1)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
@@ -15,7 +16,10 @@ WITHOUT_ERRORS = ("matching", "guess", "other")
 """The candidates that state each response's probability themselves, and have no error rate."""
 NAMED = (*CLASSIC, *GRADED, *WITHOUT_ERRORS)
 CUE = "cue:"
+DEFAULT = "default"
 TOLERANCE = 1e-9
+MATCHING_FLOOR = 1e-3
+"""The least probability that matching gives a response, so that one slip does not rule it out."""
 
 Own = Mapping[str, Callable[[Ints], Bools]]
 """Users' strategies by name: each marks the options that it may choose in each scenario."""
@@ -59,23 +63,20 @@ def _best(scores: Floats | Ints, slack: float = TOLERANCE) -> Bools:
     return best
 
 
-def _ranks(values: Floats | Ints, slack: float = TOLERANCE) -> Ints:
-    """Rank from 0, lowest first. Neighbours within the slack share a rank."""
+def _ranks(values: Floats | Ints) -> Ints:
+    """Rank from 0, lowest first. Values that differ only by rounding share a rank."""
     order = np.argsort(values)
     ranks = np.empty(len(values), np.int64)
-    ranks[order] = np.cumsum(np.diff(values[order], prepend=values[order[:1]]) > slack)
+    ranks[order] = np.cumsum(np.diff(values[order], prepend=values[order[:1]]) > TOLERANCE)
     return ranks
 
 
-def _favoured(chances: Chances) -> list[Bools]:
-    """For each cue, mark the options under which each level is likeliest; none if all tie."""
-    marks = []
-    for table in chances.tables:
-        # A level's standard error shrinks with the square root of its frequency.
-        scale = np.sqrt(np.maximum(table.sum(axis=0) / 2, TOLERANCE))
-        best = _best((table / scale).T, _slack(chances, 8, 0.12))
-        marks.append(best & ~best.all(axis=1, keepdims=True))
-    return marks
+def _favoured(chances: Chances) -> Bools:
+    """Mark the options under which each level of each cue is likeliest; none if all tie."""
+    # A level's standard error shrinks with the square root of its frequency.
+    scale = np.sqrt(np.maximum(chances.flat.sum(axis=0) / 2, TOLERANCE))
+    best = _best((chances.flat / scale).T, _slack(chances, 8, 0.12))
+    return best & ~best.all(axis=1, keepdims=True)
 
 
 def validities(chances: Chances) -> Floats:
@@ -83,17 +84,21 @@ def validities(chances: Chances) -> Floats:
 
     A cue that never favours one has the validity of a guess.
     """
-    found = np.full(len(chances.tables), 1 / len(chances.base_rates))
-    for cue, (table, marks) in enumerate(zip(chances.tables, _favoured(chances), strict=True)):
-        telling = table[:, marks.any(axis=1)]
-        if telling.size:
-            found[cue] = telling.max(axis=0).sum() / telling.sum()
-    return found
+    cues, telling = len(chances.sizes), chances.flat * _favoured(chances).any(axis=1)
+    cue = np.repeat(np.arange(cues), chances.sizes)
+    right, used = (np.bincount(cue, part, cues) for part in (telling.max(0), telling.sum(0)))
+    return np.where(used > 0, right / np.maximum(used, 1e-300), 1 / len(chances.base_rates))
 
 
 def cue_ranks(chances: Chances) -> Ints:
-    """Rank the cues from 0, the most valid first. Equally valid cues share a rank."""
-    return _ranks(-validities(chances), _slack(chances, 4, 0.03))
+    """Rank the cues from 0, the most valid first. Those as valid as a rank's best share it."""
+    valid, slack = validities(chances), _slack(chances, 4, 0.03)
+    ranks, rank, best = np.empty(len(valid), np.int16), NONE, np.inf
+    for cue in np.argsort(-valid):
+        if valid[cue] < best - slack:
+            rank, best = rank + 1, valid[cue]
+        ranks[cue] = rank
+    return ranks
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,12 +111,18 @@ class Signs:
     own: Own | None = None
 
     @cached_property
+    def _said(self) -> tuple[Bools, Ints]:
+        """The options that each level favours, and each (cue, scenario)'s row among those."""
+        # NONE indexes the last row, which favours nothing.
+        marks = np.vstack([_favoured(self.chances), np.zeros(len(self.chances.base_rates), bool)])
+        starts = np.cumsum(self.chances.sizes) - self.chances.sizes
+        return marks, np.where(self.levels == NONE, NONE, self.levels + starts).T
+
+    @cached_property
     def votes(self) -> Bools:
         """The options that each cue favours, as (cues, scenarios, options)."""
-        # NONE indexes the last row, which favours nothing.
-        silent = np.zeros(len(self.chances.base_rates), bool)
-        by_cue = zip(_favoured(self.chances), self.levels.T, strict=True)
-        return np.stack([np.vstack([marks, silent])[level] for marks, level in by_cue])
+        marks, rows = self._said
+        return marks.take(rows, axis=0)
 
     @cached_property
     def ranks(self) -> Ints:
@@ -121,7 +132,8 @@ class Signs:
     @cached_property
     def deciding_rank(self) -> Ints:
         """The rank of the most valid cue that favours an option; the last rank if none does."""
-        ranks = np.where(self.votes.any(axis=2), self.ranks[:, None], self.ranks.max())
+        marks, rows = self._said
+        ranks = np.where(marks.any(axis=1)[rows], self.ranks[:, None], self.ranks.max())
         deciding: Ints = ranks.min(axis=0)
         return deciding
 
@@ -132,28 +144,29 @@ class Signs:
         return np.where(odds.any(axis=1, keepdims=True), odds, 1 / odds.shape[1])
 
     @cached_property
-    def log_odds(self) -> Floats:
-        """The logarithm of `odds`, kept finite."""
-        return np.log(np.maximum(self.odds, 1e-300))
+    def classic(self) -> Bools:
+        """The options that each of CLASSIC chooses, as (strategies, scenarios, options)."""
+        deciding = self.ranks[:, None] == self.deciding_rank
+        weighted = np.einsum("c,cso->so", validities(self.chances), self.votes)
+        log_odds, summed = np.log(np.maximum(self.odds, 1e-300)), len(self.ranks) ** 0.5
+        ttb = _best((self.votes & deciding[..., None]).sum(axis=0))
+        add = _best(self.votes.sum(axis=0))
+        wadd = _best(weighted, _slack(self.chances, 3 * summed, 0.1))
+        bayes = _best(log_odds, _slack(self.chances, 20 * summed, 0.2))
+        return np.stack([ttb, add, wadd, bayes])
 
     def chosen(self, name: str) -> Bools:
-        """Mark the options that a strategy chooses. It guesses among several."""
+        """Mark the options that a strategy may choose. It guesses among several."""
         if self.own and name in self.own:
-            return self.own[name](self.levels)
-        match name.removesuffix("_graded"):
-            case "ttb":
-                deciding = self.ranks[:, None] == self.deciding_rank
-                return _best((self.votes & deciding[..., None]).sum(axis=0))
-            case "add":
-                return _best(self.votes.sum(axis=0))
-            case "wadd":
-                weighted = np.einsum("c,cso->so", validities(self.chances), self.votes)
-                return _best(weighted, _slack(self.chances, 3 * len(self.ranks) ** 0.5, 0.1))
-            case "bayes" | "matching":
-                return _best(self.log_odds, _slack(self.chances, 20 * len(self.ranks) ** 0.5, 0.2))
-            case "guess" | "other":
-                return np.ones(self.votes.shape[1:], bool)
-        return _best(self.votes[self.cues.index(name.removeprefix(CUE))].astype(np.int8))
+            marks = self.own[name](self.levels)
+        elif name in WITHOUT_ERRORS:
+            marks = np.zeros(self.votes.shape[1:], bool)
+        elif name.startswith(CUE):
+            marks = self.votes[self.cues.index(name.removeprefix(CUE))]
+        else:
+            marks = self.classic[CLASSIC.index(name.removesuffix("_graded"))]
+        chosen: Bools = marks | (count_marks(marks) == 0)[:, None]
+        return chosen
 
     def choices(self, name: str) -> Floats:
         """Give the probability of each response from someone who makes no errors."""
@@ -170,8 +183,14 @@ class Signs:
         return np.ones(len(self.levels))
 
 
+def count_marks(marks: Bools) -> Ints:
+    """Count the options marked. Along so short an axis, this is far quicker than `sum`."""
+    counts: Ints = np.einsum("...o->...", marks.astype(np.int16))
+    return counts
+
+
 def _evenly(marks: Bools) -> Floats:
-    shares: Floats = marks / np.maximum(marks.sum(axis=-1, keepdims=True), 1)
+    shares: Floats = marks / np.maximum(count_marks(marks), 1)[..., None]
     return shares
 
 
@@ -180,16 +199,21 @@ def known_names(cues: Sequence[str]) -> list[str]:
     return [*NAMED, *(CUE + cue for cue in cues)]
 
 
-def default_candidates(chances: Chances, cues: Sequence[str]) -> dict[str, float]:
-    """Give the default candidates and their prior probabilities.
+def priors(chances: Chances, cues: Sequence[str], names: Sequence[str] = ()) -> dict[str, float]:
+    """Give the candidates and their prior probabilities, which are equal for those named.
 
-    The four classic strategies and guessing get a sixth each. The rest share the last sixth,
-    without the single most valid cue, which is what `ttb` follows.
+    Without names, or for DEFAULT among them, the four classic strategies and guessing weigh as much
+    as a named one. So do the rest together, without the most valid cue, which `ttb` follows.
     """
-    first = cue_ranks(chances) == 0
-    single = [CUE + cue for cue, top in zip(cues, first, strict=True) if not top or first.sum() > 1]
-    rest = ["matching", *single, "other"]
-    return dict.fromkeys((*CLASSIC, "guess"), 1 / 6) | dict.fromkeys(rest, 1 / 6 / len(rest))
+    weights = {}
+    if not names or DEFAULT in names:
+        top = cue_ranks(chances) == 0
+        lesser = ~top | (top.sum() > 1)
+        rest = ["matching", *(CUE + cue for cue in compress(cues, lesser)), "other"]
+        weights = dict.fromkeys((*CLASSIC, "guess"), 1.0) | dict.fromkeys(rest, 1 / len(rest))
+    weights |= {name: 1.0 for name in names if name != DEFAULT}
+    total = sum(weights.values())
+    return {name: weight / total for name, weight in weights.items()}
 
 
 def predict(
@@ -217,49 +241,86 @@ def predict(
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
-    """What some candidates predict in some scenarios."""
+    """What some candidates predict in some scenarios.
 
+    A response to a scenario is an item, numbered `scenario * options + option`.
+    """
+
+    signs: Signs
     names: tuple[str, ...]
     prior: Floats
-    choices: Floats
-    """The probability of each response without errors, as (candidates, scenarios, options)."""
-    grades: Ints
-    """Which of its ordered error rates applies, as (candidates, scenarios); NONE in a guess."""
-    kinds: Ints
-    """A number for each (scenario, option) that mirror images share: `type * options + place`."""
 
-    def only(self, scenarios: Ints) -> "Predictions":
-        """Keep some of the scenarios."""
-        options = self.choices.shape[2]
-        types, places = np.divmod(self.kinds[scenarios], options)
-        kinds = np.searchsorted(np.unique(types), types) * options + places
-        return Predictions(
-            self.names, self.prior, self.choices[:, scenarios], self.grades[:, scenarios], kinds
-        )
+    @property
+    def options(self) -> int:
+        """The number of options."""
+        return len(self.signs.chances.base_rates)
+
+    @cached_property
+    def chosen(self) -> Bools:
+        """The options that may be chosen without error, as (candidates, scenarios, options)."""
+        return np.stack([self.signs.chosen(name) for name in self.names])
+
+    @cached_property
+    def marks(self) -> Bools:
+        """The items that depart from each candidate, and those that follow it."""
+        return departing(self.chosen)
+
+    @cached_property
+    def spread(self) -> Floats:
+        """The log of each item's share of a candidate's choices, or of its errors."""
+        sizes = count_marks(self.chosen)[..., None]
+        ways = np.where(self.chosen, sizes, self.options - sizes)
+        spread: Floats = -np.log(np.arange(self.options + 1).clip(1))[ways]
+        if "matching" in self.names:
+            floored = np.maximum(self.signs.odds, MATCHING_FLOOR)
+            spread[self.names.index("matching")] = np.log(floored / floored.sum(1, keepdims=True))
+        return spread.reshape(len(self.names), -1)
+
+    @cached_property
+    def rates(self) -> dict[str, Ints]:
+        """Which of a graded candidate's ordered error rates applies in each scenario, or NONE."""
+        return {
+            name: np.where(marks.all(axis=1), NONE, _ranks(np.log(self.signs.strain(name))))
+            for name, marks in zip(self.names, self.chosen, strict=True)
+            if name in GRADED
+        }
+
+    @cached_property
+    def kinds(self) -> Ints:
+        """A number for each item, which its mirror images share: `type * options + place`.
+
+        Scenarios are of one type if the candidates predict the same in them, but for the labels.
+        """
+        parts = list(np.packbits(self.chosen.reshape(len(self.names), -1), axis=0))
+        if "matching" in self.names:
+            parts.append(_ranks(self.signs.odds.ravel()))
+        roles = distinct_rows(np.stack(parts).T)[1].reshape(-1, self.options)
+        types = distinct_rows(np.column_stack([np.sort(roles, axis=1), *self.rates.values()]))[1]
+        places = np.argsort(np.argsort(roles, axis=1, kind="stable"), axis=1)
+        kinds: Ints = (types[:, None] * self.options + places).ravel()
+        return kinds
 
     @cached_property
     def twins(self) -> Ints:
         """For each candidate, the first one that no responses could tell from it."""
-        first: dict[bytes, int] = {}
-        keys = [
-            b"" if name == "other" else choices.round(9).tobytes() + _ranks(grades).tobytes()
-            for name, choices, grades in zip(self.names, self.choices, self.grades, strict=True)
-        ]
-        return np.array([first.setdefault(key, row) for row, key in enumerate(keys)])
+        first: dict[object, int] = {}
+        found = []
+        for row, name in enumerate(self.names):
+            rates = self.rates.get(name, np.zeros(len(self.signs.levels), int))
+            rates = rates[~self.chosen[row].all(axis=1)]
+            parts = self.chosen[row], np.exp(self.spread[row]).round(9), _ranks(rates)
+            key = name if name == "other" else tuple(part.tobytes() for part in parts)
+            found.append(first.setdefault(key, row))
+        return np.array(found)
 
 
-def _kinds(names: Sequence[str], choices: Floats, grades: Ints) -> Ints:
-    """Find the types: scenarios in which the candidates predict the same, but for the labels."""
-    _, scenarios, options = choices.shape
-    parts: list[Ints] = list(np.packbits(choices > 0, axis=0).reshape(-1, scenarios * options))
-    if "matching" in names:
-        parts.append(_ranks(choices[names.index("matching")].ravel()))
-    roles = distinct_rows(np.stack(parts).T)[1].reshape(scenarios, options)
-    graded = grades[[name in GRADED for name in names]]
-    types = distinct_rows(np.hstack([np.sort(roles, axis=1), graded.T]))[1]
-    places = np.argsort(np.argsort(roles, axis=1, kind="stable"), axis=1)
-    kinds: Ints = types[:, None] * options + places
-    return kinds
+def departing(chosen: Bools) -> Bools:
+    """Mark the items that depart from each candidate's choices, and those that follow them.
+
+    Where a candidate guesses among all the options, an item does neither.
+    """
+    decides = (count_marks(chosen) < chosen.shape[2])[..., None]
+    return np.stack([~chosen, decides & chosen]).reshape(2, len(chosen), -1)
 
 
 def predictions(
@@ -269,15 +330,6 @@ def predictions(
     names: Sequence[str] = (),
     own: Own | None = None,
 ) -> Predictions:
-    """Work out what the named candidates predict, with equal priors; or else the default ones."""
-    priors = {name: 1 / len(set(names)) for name in names} or default_candidates(chances, cues)
-    signs = Signs(chances, cues, levels, own)
-    choices = np.stack([signs.choices(name) for name in priors])
-    grades = np.zeros(choices.shape[:2], np.int64)
-    for row, name in enumerate(priors):
-        if name in GRADED:
-            grades[row] = _ranks(np.log(signs.strain(name)))
-        grades[row, choices[row].all(axis=1) | (name in WITHOUT_ERRORS)] = NONE
-    prior = np.array(list(priors.values()))
-    names = tuple(priors)
-    return Predictions(names, prior, choices, grades, _kinds(names, choices, grades))
+    """Work out what the named candidates predict, or else the default ones."""
+    prior = priors(chances, cues, names)
+    return Predictions(Signs(chances, cues, levels, own), tuple(prior), np.array([*prior.values()]))

@@ -8,7 +8,7 @@ import numpy as np
 
 from cuewise.core.arrays import NONE, Floats, Ints, distinct_rows
 from cuewise.core.bayes import Chances
-from cuewise.core.strategies import CLASSIC, CUE, Predictions, Signs, default_candidates
+from cuewise.core.strategies import CLASSIC, CUE, Predictions, Signs, count_marks, priors
 
 MOST_LISTED = 2**14
 
@@ -19,9 +19,16 @@ def contrast_types(chances: Chances, levels: Ints) -> tuple[list[str], Ints]:
     A name says who opposes whom and who guesses: `ttb vs add+wadd+bayes`, `add guesses`. Those
     with opposed strategies come first. Where all four agree, or all guess, there is no contrast.
     """
-    signs = Signs(chances, (), levels)
-    chosen = np.stack([signs.chosen(name) for name in CLASSIC], axis=1)
-    picks = np.where(chosen.sum(axis=2) == 1, chosen.argmax(axis=2), NONE)
+    return contrasts_in(classic_picks(Signs(chances, (), levels)))
+
+
+def classic_picks(signs: Signs) -> Ints:
+    """Give the option that each of CLASSIC picks, as (scenarios, strategies); NONE in a guess."""
+    return np.where(count_marks(signs.classic) == 1, signs.classic.argmax(axis=2), NONE).T
+
+
+def contrasts_in(picks: Ints) -> tuple[list[str], Ints]:
+    """Give the types of contrast among the classic strategies' picks."""
     # A strategy's side is the first strategy that picks as it does, whichever option that is.
     sides = np.where(picks == NONE, NONE, (picks[:, :, None] == picks[:, None]).argmax(axis=2))
     patterns, pattern = distinct_rows(sides)
@@ -92,7 +99,7 @@ def profiles_in(signs: Signs, joint: Floats, names: Sequence[str] = ()) -> list[
             float((signs.choices(name) * joint).sum()),
             consulted.get(name, float(len(signs.cues))),
         )
-        for name in names or default_candidates(signs.chances, signs.cues)
+        for name in priors(signs.chances, signs.cues, names)
         if name != "other"
     ]
 

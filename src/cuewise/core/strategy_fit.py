@@ -1,86 +1,98 @@
-"""How well each strategy explains a person's responses.
+"""How well each strategy explains a person's responses."""
 
-Responses come as counts, (people, scenarios, options), over the scenarios of some Predictions.
-"""
-
-from functools import lru_cache
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 
 import numpy as np
 
-from cuewise.core.arrays import NONE, Bools, Floats, Ints, distinct_rows
-from cuewise.core.strategies import GRADED, Predictions
+from cuewise.core.arrays import NONE, Bools, Floats, Ints, distinct_rows, pair_key
+from cuewise.core.strategies import Predictions, departing
 
 LOG_2 = float(np.log(2))
-MATCHING_FLOOR = 1e-3
-"""The least probability that matching gives a response, so that one slip does not rule it out."""
 TIE = 1e-7
-CELLS = 2**21
-"""The most numbers that a step of the work holds at once."""
+CELLS = 2**22
+"""About the most numbers that a step of the work holds at once."""
 
 
-def log_likelihoods(predicted: Predictions, counts: Floats) -> Floats:
-    """Give the log probability of each person's responses under each candidate.
+@dataclass(frozen=True, eq=False)
+class Tally:
+    """How often each person gave each item of some Predictions, sorted by person and item.
+
+    It lists only what occurred, so the work grows with the trials, however many the scenarios.
+    """
+
+    people: int
+    person: Ints
+    item: Ints
+    count: Ints
+
+    @classmethod
+    def of(cls, people: int, person: Ints, item: Ints, count: Ints | None = None) -> "Tally":
+        """Count trials, or add up counts."""
+        key, size = pair_key(person, item)
+        total, row = np.bincount(key, count, size), np.empty(size, np.intp)
+        row[key] = np.arange(len(key))
+        met = np.flatnonzero(total)
+        return cls(people, person[row[met]], item[row[met]], total[met].astype(np.int32))
+
+    def by(self, group: Ints) -> "Tally":
+        """Merge the items of each group, given for each entry. The group NONE is left out."""
+        kept = group != NONE
+        return Tally.of(self.people, self.person[kept], group[kept], self.count[kept])
+
+    @cached_property
+    def starts(self) -> Ints:
+        """The first entry of each person who has any."""
+        return np.flatnonzero(np.diff(self.person, prepend=NONE))
+
+    def each(self, values: Floats | Ints) -> Floats:
+        """Add up each person's entries, along the last axis."""
+        total = np.zeros((*values.shape[:-1], self.people))
+        total[..., self.person[self.starts]] = np.add.reduceat(values, self.starts, axis=-1)
+        return total
+
+    def total(self, table: Floats | Bools) -> Floats:
+        """Add up, over each person's trials, a table that has the items along its last axis."""
+        return self.each(table.take(self.item, axis=-1) * self.count)
+
+
+def log_likelihoods(predicted: Predictions, tally: Tally) -> Floats:
+    """Give the log probability of the responses, as (people, candidates).
 
     Error rates are uniform on [0, 1/2], and integrated out exactly. A guess is spread evenly over
     the chosen options, and an error over the others.
     """
-    names, choices = predicted.names, predicted.choices
-    flat = counts.reshape(len(counts), -1)
-    chosen = choices > 0
-    sizes = chosen.sum(axis=2, keepdims=True)
-    spread = 1 / np.where(chosen, sizes, choices.shape[2] - sizes)
-    if "matching" in names:
-        floored = np.maximum(choices[names.index("matching")], MATCHING_FLOOR)
-        spread[names.index("matching")] = floored / floored.sum(axis=1, keepdims=True)
-    found: Floats = flat @ np.log(spread).reshape(len(names), -1).T
-
-    errors, follows = departures(predicted, counts)
-    pairs, pair = distinct_rows(np.stack([errors.ravel(), follows.ravel()], axis=1))
-    steady = ordered_integral(pairs[:, :1], pairs[:, 1:])[pair].reshape(found.shape)
-    for column, name in enumerate(names):
+    pairs, pair = distinct_rows(tally.total(predicted.marks).reshape(2, -1).astype(np.int64).T)
+    steady = ordered_integral(pairs[:, :1], pairs[:, 1:])[pair].reshape(-1, tally.people)
+    found = tally.total(predicted.spread)
+    for row, name in enumerate(predicted.names):
         if name == "other":
-            found[:, column] = _free_likelihood(by_type(predicted, counts))
-        elif name in GRADED:
-            grades = predicted.grades[column]
-            followed = (counts * chosen[column]).sum(axis=2)
-            departed = _summed(counts.sum(axis=2) - followed, grades)
-            found[:, column] += ordered_integral(departed, _summed(followed, grades))
+            found[row] = _free(tally.by(predicted.kinds[tally.item]), predicted.options)
+        elif name in predicted.rates:
+            rate = predicted.rates[name][tally.item // predicted.options]
+            follows = predicted.marks[1, row, tally.item]
+            found[row] += _graded(tally.by(np.where(rate == NONE, NONE, 2 * rate + follows)))
         else:
-            found[:, column] += steady[:, column]
-    return found
+            found[row] += steady[row]
+    return found.T
 
 
-def departures(predicted: Predictions, counts: Floats) -> tuple[Ints, Ints]:
-    """Count the responses that depart from each candidate, and those that follow it."""
-    decides = (predicted.grades != NONE)[..., None]
-    chosen = predicted.choices > 0
-    marks = np.concatenate([decides & ~chosen, decides & chosen]).reshape(2 * len(chosen), -1)
-    both = (counts.reshape(len(counts), -1) @ marks.T.astype(float)).astype(np.int64)
-    return both[:, : len(chosen)], both[:, len(chosen) :]
+def _graded(tally: Tally) -> Floats:
+    """Integrate over the rates that each person met. An item is `2 * rate + follows`."""
+    new = np.diff(pair_key(tally.person, tally.item // 2)[0], prepend=NONE) > 0
+    rates = np.bincount(tally.person[new], minlength=tally.people)
+    place = np.cumsum(new) - 1 - (np.cumsum(rates) - rates)[tally.person]
+    counts = np.zeros((2, tally.people, max(rates.max(), 1)), np.int64)
+    counts[tally.item % 2, tally.person, place] = tally.count
+    return ordered_integral(*counts)
 
 
-def by_type(predicted: Predictions, counts: Floats) -> Ints:
-    """Add up the counts of mirror images, as (people, types, options)."""
-    summed = _summed(counts.reshape(len(counts), -1), predicted.kinds.ravel())
-    return summed.reshape(len(counts), -1, counts.shape[2])
-
-
-def _summed(counts: Floats, group: Ints) -> Ints:
-    """Add up the columns of each group, leaving out the group NONE."""
-    width = int(group.max(initial=0)) + 2
-    key = np.arange(len(counts))[:, None] * width + group + 1
-    total = np.bincount(key.ravel(), counts.ravel(), len(counts) * width)
-    return total.reshape(-1, width)[:, 1:].astype(np.int64)
-
-
-def _free_likelihood(counts: Ints) -> Floats:
+def _free(kinds: Tally, options: int) -> Floats:
     """Give each type its own response probabilities, uniform over all that are possible."""
-    spare = counts.shape[2] - 1
-    totals = counts.sum(axis=2) + spare
-    factorial = _log_factorials(int(totals.max()).bit_length())
-    each = factorial[counts].sum(axis=2) - factorial[totals] + factorial[spare]
-    total: Floats = each.sum(axis=1)
-    return total
+    types, spare = kinds.by(kinds.item // options), options - 1
+    factorial = _log_factorials(int(types.count.max(initial=0) + spare).bit_length())
+    ways = types.each(factorial[types.count + spare] - factorial[spare])
+    return kinds.each(factorial[kinds.count]) - ways
 
 
 @lru_cache(maxsize=32)
@@ -97,16 +109,12 @@ def ordered_integral(errors: Ints, follows: Ints) -> Floats:
     >>> np.exp(ordered_integral(np.array([[1]]), np.array([[0]]))).round(12).tolist()
     [0.25]
     """
-    used = errors + follows > 0
-    if used.shape[1] > 1:
-        packed = np.argsort(~used, axis=1, kind="stable")[:, : max(used.sum(axis=1).max(), 1)]
-        errors, follows = (np.take_along_axis(part, packed, 1) for part in (errors, follows))
     # Rows are padded to the longest among them, so those of like length go together.
     lengths = follows.sum(axis=1) + 1
     order = np.argsort(lengths)
     found = np.empty(len(order))
     while len(order):
-        size = max(CELLS // 32 // int(lengths[order[-1]]), 1)
+        size = max(CELLS // 64 // int(lengths[order[-1]]), 1)
         order, rows = order[:-size], order[-size:]
         found[rows] = _integrate(errors[rows], follows[rows])
     return found
@@ -126,14 +134,15 @@ def _integrate(errors: Ints, follows: Ints) -> Floats:
     factorial = _log_factorials(int(degree.max() + highs.max()).bit_length())
     terms = np.full((len(errors), highs.max() + 1), -np.inf)
     terms[:, 0] = 0
-    for step in range(int(rates.max())):
+    for step in np.flatnonzero(steps.any(axis=0)):
         rows = np.flatnonzero(steps[:, step])
         low, high = lows[rows, step, None], highs[rows, step, None]
         r = np.arange(high.max() + 1)
         rest = factorial[np.maximum(high - r, 0)]
         running = terms[rows, : len(r)] + factorial[low + r - 1] + rest
-        running = np.logaddexp.accumulate(running, axis=1) - factorial[low + r] - rest
-        terms[rows, : len(r)] = np.where(r <= high, running, -np.inf)
+        # Before the first rate, the polynomial has one term.
+        summed = np.logaddexp.accumulate(running, axis=1) if step else running[:, :1]
+        terms[rows, : len(r)] = np.where(r <= high, summed - factorial[low + r] - rest, -np.inf)
     top = terms.max(axis=1)
     total = top + np.log(np.exp(terms - top[:, None]).sum(axis=1))
     mean: Floats = total + factorial[rates] + (rates - degree) * LOG_2
@@ -147,54 +156,61 @@ def leaders(likelihoods: Floats, posterior: Floats) -> Bools:
     return marks
 
 
-def maximum_likelihood(predicted: Predictions, counts: Floats) -> Ints:
+def maximum_likelihood(chosen: Bools, tally: Tally) -> Ints:
     """Classify as Bryant's Annex B does: the best candidate at its own best error rate.
 
-    A tie gets NONE. As in the annex the rate is not bounded, so always opposing a strategy fits
-    as well as always following it.
+    Only the scenarios count in which the candidates' `chosen` options differ. A tie gets NONE. As
+    in the annex the rate is not bounded, so opposing a strategy fits as well as following it.
     """
-    errors, follows = departures(predicted, counts)
+    options = chosen.shape[2]
+    parting = np.repeat((chosen != chosen[0]).any(axis=0).any(axis=1), options)
+    errors, follows = tally.total(departing(chosen) & parting)
     decided = errors + follows
-    options = counts.shape[2]
-    fits = -(counts.sum(axis=(1, 2))[:, None] - decided) * np.log(options)
+    fits = decided * np.log(options)  # Against guessing throughout.
     for part, ways in ((errors, options - 1), (follows, 1)):
         fits += part * np.log(np.maximum(part, 1) / np.maximum(decided, 1) / ways)
-    best = fits > fits.max(axis=1, keepdims=True) - TIE
-    return np.where(best.sum(axis=1) == 1, best.argmax(axis=1), NONE)
+    best = fits > fits.max(axis=0) - TIE
+    return np.where(best.sum(axis=0) == 1, best.argmax(axis=0), NONE)
 
 
-def error_rates(predicted: Predictions, counts: Floats) -> Floats:
-    """Give the share of each person's responses that depart from each candidate where it decides.
+def error_rates(predicted: Predictions, tally: Tally, candidate: Ints) -> Floats:
+    """Give the share of each person's responses that depart from their candidate where it decides.
 
     For `matching` that is from the likeliest option, and for `other` from the person's own usual
     response to each type. Where a candidate only guesses, it is the rate that guessing has.
     """
-    errors, follows = departures(predicted, counts)
-    decided = errors + follows
-    rates: Floats = np.where(decided, errors / np.maximum(decided, 1), 1 - 1 / counts.shape[2])
-    total = np.maximum(counts.sum(axis=(1, 2)), 1)
-    for column, (name, choices) in enumerate(zip(predicted.names, predicted.choices, strict=True)):
-        if name == "matching":
-            unlikely = choices < choices.max(axis=1, keepdims=True) - TIE
-            rates[:, column] = np.tensordot(counts, unlikely) / total
-        elif name == "other":
-            rates[:, column] = 1 - by_type(predicted, counts).max(axis=2).sum(axis=1) / total
+    names, options = np.array(predicted.names)[candidate], predicted.options
+    marks = predicted.marks[:, candidate[tally.person], tally.item]
+    errors, follows = tally.each(marks * tally.count)
+    decided, trials = errors + follows, np.maximum(tally.each(tally.count), 1)
+    rates = np.where(decided, errors / np.maximum(decided, 1), 1 - 1 / options)
+    if "matching" in names:
+        unlikely = tally.total(~predicted.signs.chosen("bayes").ravel())
+        rates = np.where(names == "matching", unlikely / trials, rates)
+    if "other" in names:
+        kinds = tally.by(predicted.kinds[tally.item])
+        types = kinds.by(kinds.item // options)
+        first = np.flatnonzero(
+            np.diff(pair_key(kinds.person, kinds.item // options)[0], prepend=-1)
+        )
+        usual = types.each(np.maximum.reduceat(kinds.count, first))
+        rates = np.where(names == "other", 1 - usual / trials, rates)
     return rates
 
 
-def class_shares(posterior: Floats, prior: Floats) -> tuple[Floats, Floats, Floats]:
+def class_shares(evidence: Floats, prior: Floats) -> tuple[Floats, Floats, Floats]:
     """Estimate the share of a population that follows each candidate, and its 95% interval.
 
+    `evidence` has each person's likelihoods, on any scale.
     The shares are the weights of a mixture, fitted by EM with the prior counted as one person.
     Averaging the posteriors would stay biased towards the prior however large the class. The
     interval is Wilson's, for as many surely classified people as would give the same information.
     """
-    evidence = posterior / prior
     shares = prior
     for _ in range(500):
         expected = shares * (1 / (evidence @ shares) @ evidence)
         before, shares = shares, (expected + prior) / (len(evidence) + 1)
-        if np.abs(shares - before).max() < 1e-7:
+        if np.abs(shares - before).max() < 1e-6:
             break
     members = evidence * shares / (evidence @ shares)[:, None]
     spread = np.linalg.inv(members.T @ members + np.diag(prior)).diagonal()

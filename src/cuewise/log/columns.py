@@ -43,6 +43,9 @@ FIRST_ESTIMATE = "first:"
 ADVICE = "advice:"
 """Starts the name of a column of the advice that was shown."""
 
+IDEAL = "ideal:"
+"""In a team, starts the name of a column of what a record warranted, or of the true chances."""
+
 RESERVED = frozenset(ALWAYS | WHERE_THEY_APPLY)
 UNNAMED = "all"
 

@@ -14,6 +14,7 @@ from uuid import NAMESPACE_URL, uuid5
 
 import polars as pl
 
+from cuewise.log.columns import ADVICE, FIRST_ESTIMATE, PROBABILITY, WHERE_THEY_APPLY
 from cuewise.log.writer import staged
 
 Json = dict[str, Any]
@@ -73,16 +74,19 @@ def _statements(log: pl.DataFrame, title: str, class_id: str) -> Iterator[Json]:
 
     if "time" in log.columns:
         log = log.with_columns(pl.col("time").dt.to_string("%Y-%m-%dT%H:%M:%S%.3fZ"))
+    # A column that only some logs have may appear in a later export, so it is left out where empty.
+    shares = PROBABILITY, FIRST_ESTIMATE, ADVICE
+    optional = {name for name in log.columns if name in WHERE_THEY_APPLY or name.startswith(shares)}
     for cells in log.iter_rows(named=True):
-        row = {name: cell for name, cell in cells.items() if cell is not None}
+        row = {key: cell for key, cell in cells.items() if cell is not None or key not in optional}
         who = row["participant"]
         statement = {
             "id": str(uuid5(space, json.dumps([row.get(name) for name in _IDENTITY]))),
             "actor": {"objectType": "Agent", "account": {"homePage": home, "name": who}},
             "verb": _ANSWERED,
             "object": question(row["condition"], *map(row.get, ("scenario", "about", "given"))),
-            "context": context(who, row.pop("planned", None)),
-            "result": _result(row),
+            "context": context(who, row["planned"]),
+            "result": _result(row | {"planned": None}),
         }
         yield statement | {"timestamp": row["time"]} if "time" in row else statement
 
@@ -94,10 +98,10 @@ def _activity(address: str, kind: str, **definition: object) -> Json:
 
 def _result(row: Json) -> Json:
     result: Json = {}
-    if "correct" in row:
+    if row["correct"] is not None:
         result["success"] = bool(row["correct"])
-    if "response" in row:
+    if row["response"] is not None:
         result["response"] = row["response"]
-    if "rt_ms" in row:  # The standard keeps a duration to a hundredth of a second.
+    if row["rt_ms"] is not None:  # The standard keeps a duration to a hundredth of a second.
         result["duration"] = f"PT{row['rt_ms'] / 1000:.2f}S"
     return result | {"extensions": {_TRIAL: row}}

@@ -8,7 +8,7 @@ import polars as pl
 from cuewise.analysis.findings import Findings
 from cuewise.analysis.study import Study
 from cuewise.errors import listed
-from cuewise.report.blocks import Block, Section, Table
+from cuewise.report.blocks import Block, Folded, Section, Table
 from cuewise.report.wording import counted
 
 ALPHA = 0.05
@@ -33,12 +33,7 @@ def section(study: Study, found: Findings, shown: Sequence[int]) -> Section | No
         blocks.append(headline)
         for _, rows in tests.with_row_index("row").group_by("effect", maintain_order=True):
             blocks.append(_table(rows, found.details["comparison_levels"]))
-        blocks.append(
-            "Each test takes one factor at a time and is two-sided. Holm's adjustment allows for "
-            "the number of tests. Response times are compared as logarithms, and shown as "
-            "geometric means. For interactions, rank and permutation tests, run cuewise compare "
-            "on the tables beside this page."
-        )
+        blocks.append(Folded("The tests", [_details(tests)]))
     for (factor, why), rows in skipped.group_by("effect", "why", maintain_order=True):
         measures = listed(map(_measure, rows.iter_rows(named=True)))
         blocks.append(f"Not compared by {factor}, since {why}: {measures}.")
@@ -81,7 +76,7 @@ def _headline(tests: pl.DataFrame) -> str:
     if not clear:
         return f"{made}; none shows a difference (adjusted p < .05), though one may still exist."
     found = listed(f"{_measure(row)} by {row['effect']}" for row in clear)
-    return f"{made}. These show a difference (adjusted p < .05): {found}."
+    return f"{made}. A difference shows (adjusted p < .05) in {found}."
 
 
 def _table(tests: pl.DataFrame, levels: pl.DataFrame) -> Table:
@@ -95,21 +90,42 @@ def _table(tests: pl.DataFrame, levels: pl.DataFrame) -> Table:
             for at, level, category, value in levels.iter_rows()
             if at == row["row"]
         }
-        statistic, p, size = worded(row)
-        measure = _measure(row)
-        rows.append(
-            [
-                measure[0].upper() + measure[1:],
-                *(cells.get(name, "") for name in names),
-                _p(row["p_holm"]),
-                size,
-                f"{row['test']} {statistic}, {p}, n = {row['n']:,}",
-            ]
-        )
+        typical = (cells.get(name, "") for name in names)
+        rows.append([_titled(row), *typical, *map(_unbroken, (_p(row["p_holm"]), worded(row)[2]))])
     caption = "Means over people" + (
         "; for strategy, the commonest and its share." if "strategy" in tests["measure"] else "."
     )
     if len(names) == 2:
         caption += f" A difference is {names[0]} minus {names[1]}."
-    header = ["Measure", *names, "Adjusted p", "Effect size [95% interval]", "Test"]
+    header = ["Measure", *names, "Adjusted p", _unbroken("Effect size [95% interval]")]
     return Table(f"By {tests['effect'][0]}", header, rows, caption)
+
+
+def _details(tests: pl.DataFrame) -> Table:
+    rows = [
+        [
+            _titled(row),
+            row["effect"],
+            row["test"],
+            *map(_unbroken, worded(row)[:2]),
+            f"{row['n']:,}",
+        ]
+        for row in tests.iter_rows(named=True)
+    ]
+    return Table(
+        "Before adjustment",
+        ["Measure", "Factor", "Test", "Statistic", "p", "People"],
+        rows,
+        "Each test is two-sided and takes one factor at a time; Holm's method adjusts p for their "
+        "number. Response times are compared as logarithms. For several factors at once, or rank "
+        "and permutation tests, run cuewise compare on the tables beside this page.",
+    )
+
+
+def _titled(row: Row) -> str:
+    words = _measure(row)
+    return words[0].upper() + words[1:]
+
+
+def _unbroken(text: str) -> str:
+    return text.replace(" ", "\N{NO-BREAK SPACE}").replace("-", "\N{MINUS SIGN}")

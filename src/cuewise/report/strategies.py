@@ -8,15 +8,17 @@ import polars as pl
 from cuewise.analysis.findings import Findings
 from cuewise.analysis.strategies.people import TIED
 from cuewise.analysis.study import Study
-from cuewise.core.strategies import CUE, WITHOUT_ERRORS
+from cuewise.core.strategies import CUE, GRADED, WITHOUT_ERRORS
 from cuewise.errors import listed
-from cuewise.log.columns import PROBABILITY, UNNAMED
+from cuewise.log.columns import PROBABILITY
 from cuewise.report import strategy_figures as figures
 from cuewise.report.blocks import Block, Section, Table
 from cuewise.report.wording import counted, percent
 
 SURE = 0.75
 """The probability under which a person's strategy is called unsure."""
+MOST_TIED = 3
+"""So many strategies may tie and still be a finding."""
 MEANINGS = {
     "ttb": "follows the most valid cue that decides",
     "add": "counts the cues for each option",
@@ -32,57 +34,73 @@ MEANINGS = {
 
 def section(study: Study, found: Findings, shown: Sequence[int]) -> Section | None:
     """Say which strategies the class follows, how surely, and what they cost."""
-    people = found.tables.get("strategies")
-    if people is None:
+    shares = found.tables.get("strategy_shares")
+    if shares is None:
         return None
-    shares, optima = found.tables["strategy_shares"], found.tables["strategy_optima"]
+    people, optima = _with_sure(found.tables["strategies"]), found.tables["strategy_optima"]
     drawn = figures.worth_drawing(shares)
+    training = found.tables.get("strategies_over_training")
     blocks: list[Block] = [
-        " ".join(_overview(people, found.tables.get("strategy_changes"))),
+        " ".join(_overview(study, people, found.tables.get("strategy_changes"))),
         *found.details["strategy_ties"]["note"],
+        _legend(people, optima, drawn),
         figures.shares(shares, drawn),
-        figures.people(people, drawn),
+        figures.people(people),
+        *([] if training is None else [figures.over_training(training)]),
     ]
-    if (training := found.tables.get("strategies_over_training")) is not None:
-        blocks.append(figures.over_training(training))
     if (contrasts := found.tables.get("contrast_trials")) is not None:
         blocks += figures.by_contrast(contrasts, people)
-    blocks.append(_legend(optima, drawn))
     known = optima.rows_by_key(["condition", "strategy"], named=True, unique=True)
-    only = shares["condition"][0] if shares.height else UNNAMED
     sentences = {}
     for unit, row in zip(shown, people[list(shown)].iter_rows(named=True), strict=True):
-        sentences[unit] = _sentence(row, known.get((row.get("condition", only), row["strategy"])))
+        condition = row.get("condition", shares["condition"][0])
+        sentences[unit] = _sentence(row, known.get((condition, row["strategy"])))
     return Section("Which rule does each person follow?", blocks, _headline(people), sentences)
 
 
+def _with_sure(people: pl.DataFrame) -> pl.DataFrame:
+    """Add the probability of all the strategies that tie, and whether that makes a finding."""
+    names = pl.col("strategy").str.split(TIED)
+    each = (
+        pl.col(column) * names.list.contains(column.removeprefix(PROBABILITY))
+        for column in people.columns
+        if column.startswith(PROBABILITY)
+    )
+    jointly = pl.max_horizontal("probability", pl.sum_horizontal(each))
+    sure = (pl.col("jointly") >= SURE) & (names.list.len() <= MOST_TIED) & (pl.col("trials") > 0)
+    return people.lazy().with_columns(jointly=jointly).with_columns(sure=sure).collect()
+
+
 def _meaning(name: str) -> str:
+    if TIED in name:
+        return TIED.join(map(_meaning, name.split(TIED)))
     if name.startswith(CUE):
         return f"goes by {name.removeprefix(CUE)} alone"
     return MEANINGS.get(name, f"follows {name}")
 
 
 def _headline(people: pl.DataFrame) -> str:
-    named = people.filter(pl.col("probability") >= SURE)["strategy"]
+    named = people.filter("sure")["strategy"]
     counts = named.value_counts().sort("count", "strategy", descending=[True, False])
-    parts = [f"{name} {count:,}" for name, count in counts.head(6).iter_rows()]
+    words = counts.with_columns(pl.col("strategy").replace("other", "no listed strategy"))
+    parts = [f"{name} ({count:,})" for name, count in words.head(6).iter_rows()]
     if rest := int(counts["count"][6:].sum()):
-        parts.append(f"the rest {rest:,}")
+        parts.append(f"the rest ({rest:,})")
     if unsure := people.height - len(named):
-        parts.append(f"unsure {unsure:,}")
+        parts.append(f"unsure ({unsure:,})")
     each = " (each person once a condition)" if people["participant"].is_duplicated().any() else ""
     return f"Strategies{each}: {', '.join(parts)}."
 
 
-def _overview(people: pl.DataFrame, changes: pl.DataFrame | None) -> Iterator[str]:
+def _overview(study: Study, people: pl.DataFrame, changes: pl.DataFrame | None) -> Iterator[str]:
     yield _headline(people)
-    if people["probability"].lt(SURE).any():
+    if not people["sure"].all():
         yield f"Unsure means that no strategy reaches a probability of {SURE:.0%}."
     tested = people["basis"] != "all trials"
     if tested.any():
         rest = "" if tested.all() else ", where they have reached them"
         yield f"People are judged on their trials without feedback{rest}."
-    else:
+    elif study.trials["correct"].count():
         yield "People are judged on all their trials, so early learning counts as error."
     if missed := int(people["no_response"].sum()):
         yield f"Left out: {counted(missed, 'missed trial')}."
@@ -92,10 +110,16 @@ def _overview(people: pl.DataFrame, changes: pl.DataFrame | None) -> Iterator[st
             f"{counted(int(changes['kept'].sum()), 'time')} in {changes.height:,}."
         )
     if people["mlm_strategy"].ne("unclassified").any():
-        same = int((people["mlm_strategy"] == people["strategy"]).sum())
+        same = pl.col("strategy").str.split(TIED).list.contains(pl.col("mlm_strategy"))
+        tie = pl.col("strategy").str.contains(TIED) & (pl.col("mlm_strategy") == "unclassified")
         yield (
             f"Bryant's maximum likelihood, which knows only ttb, add, wadd and bayes, agrees on "
-            f"{same:,} of {people.height:,}."
+            f"{people.filter(same | tie).height:,} of {people.height:,}."
+        )
+    if (people["strategy"] == "other").any() and PROBABILITY + GRADED[1] not in people.columns:
+        yield (
+            "Where none fits, errors may rise with a scenario's difficulty: try "
+            f"--strategies default,{','.join(GRADED)}."
         )
 
 
@@ -107,9 +131,14 @@ def _sentence(row: dict[str, Any], optimum: dict[str, Any] | None) -> str:
     name, trials = row["strategy"], counted(row["trials"], "trial")
     if not row["trials"]:
         return "Strategy: unknown, for want of responses."
+    if PROBABILITY + name not in row and row["sure"]:
+        return (
+            f"Strategy: {_meaning(name)} ({name}; {_sure(row['jointly'])} together), with "
+            f"{row['error_rate']:.0%} errors. It is unsure which, as they fit equally well."
+        )
     if PROBABILITY + name not in row:
         names = listed(name.split(TIED), most=4)
-        return f"Strategy: unsure. {names} explain the {trials} equally well."
+        return f"Strategy: unsure, as {names} explain the {trials} equally well."
     if row["probability"] < SURE:
         ranked = sorted(
             (-p, column.removeprefix(PROBABILITY))
@@ -126,30 +155,28 @@ def _sentence(row: dict[str, Any], optimum: dict[str, Any] | None) -> str:
     if optimum is None:
         return words + "."
     points = round(100 * optimum["cost"], 1)
-    cost = f"{points:g} points under the best" if points else "as good as any"
-    return f"{words}. At its best that is right {optimum['optimum']:.1%} of the time, {cost}."
+    cost = f"{points:.1f} points under the best" if points else "as good as any"
+    return f"{words}. Without errors it is right {optimum['optimum']:.1%} of the time, {cost}."
 
 
-def _legend(optima: pl.DataFrame, names: Sequence[str]) -> Table:
+def _legend(people: pl.DataFrame, optima: pl.DataFrame, names: Sequence[str]) -> Table:
     def span(values: pl.Series, form: str) -> str:
-        ends = dict.fromkeys(
-            format(end, form) for end in (values.min(), values.max()) if end is not None
-        )
-        return " to ".join(ends) or percent(None)
+        ends = (format(end, form) for end in (values.min(), values.max()) if end is not None)
+        return " to ".join(dict.fromkeys(ends)) or percent(None)
 
+    counts = dict(people.filter("sure")["strategy"].value_counts().rows())
     rows = []
     for name in names:
-        its = optima.filter(pl.col("strategy") == name)
-        rows.append(
-            [
-                f"{name}: {_meaning(name)}",
-                span(its["optimum"], ".1%"),
-                span(its["cues_consulted"], ".2g"),
-            ]
-        )
+        tied = name.split(TIED)
+        its = optima.filter(pl.col("strategy").is_in(tied))
+        words = f"{name}: {_meaning(name)}" if len(tied) <= MOST_TIED else listed(tied, 4, "or")
+        numbers = span(its["optimum"], ".1%"), span(its["cues_consulted"].round(1), "g")
+        rows.append([words, f"{counts.get(name, 0):,}", *numbers])
     return Table(
         "The strategies",
-        ["Strategy", "Right at best", "Cues used"],
+        ["Strategy", "Found", "Right at best", "Cues used"],
         rows,
-        "What each would achieve if it were followed without errors. A range is over conditions.",
+        "Found counts those who surely follow it. Right at best is its accuracy without errors; a "
+        "range is over conditions or tied strategies. Minor candidates that nobody follows are left "
+        "out.",
     )

@@ -6,24 +6,40 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
+from cuewise.analysis.strategies.people import TIED
 from cuewise.core.strategies import CLASSIC
 from cuewise.log.columns import PROBABILITY
 from cuewise.report import figures as look
 from cuewise.report.blocks import Figure
-from cuewise.report.wording import counted
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 MOST_STRATEGIES, MOST_SERIES, MOST_ITEMS = 12, 6, 10
-MOST_NAMED, MOST_BANDS = 36, 100
+MOST_NAMED, MOST_BANDS = 48, 120
+RARE = 0.02
 
 
 def worth_drawing(shares: pl.DataFrame, most: int = MOST_STRATEGIES) -> list[str]:
-    """List the candidates in their order, without the rarest where there are too many."""
-    means = shares.group_by("strategy", maintain_order=True).agg(pl.mean("share"))
-    kept = means.filter(pl.col("share").rank("ordinal", descending=True) <= most)
-    return kept["strategy"].to_list()
+    """List the classic strategies and any others that have followers, at most the commonest."""
+    tops = shares.group_by("strategy", maintain_order=True).agg(
+        pl.max("share"), total=pl.sum("share")
+    )
+    kept = tops.filter((pl.col("share") >= RARE) | pl.col("strategy").is_in(CLASSIC))
+    kept = kept.filter(pl.col("total").rank("ordinal", descending=True) <= most)
+    return sorted(kept["strategy"], key=_place)
+
+
+def _place(name: str) -> int:
+    """Put the classic strategies first, and `other` last."""
+    first = name.split(TIED)[0]
+    return CLASSIC.index(first) if first in CLASSIC else len(CLASSIC) + (first == "other")
+
+
+def _condition() -> pl.Expr:
+    """Name a condition for a legend: by its factors' levels, and never by a bare number."""
+    levels = pl.col("condition").str.replace_all("(^|, )[^,=]+=", "$1")
+    return levels.str.replace(r"^(\d+)$", "condition $1")
 
 
 def _dots(
@@ -38,6 +54,7 @@ def _dots(
         "\n".join(look.short(row.replace(": ", ":\n").replace(" / ", "\n").split("\n"), 24))
         for row in rows
     ]
+    columns = 2 if max((len(key[0]) for key, _ in series), default=0) <= 16 else 1
     lines = max(label.count("\n") + 1 for label in labels)
 
     def draw(axes: "Axes") -> None:
@@ -52,13 +69,13 @@ def _dots(
             axes.axhspan(row - 0.5, row + 0.5, color="#f3f5f7", linewidth=0, zorder=0)
         axes.set_yticks(range(len(rows)), labels)
         axes.set(xlabel=axis, ylim=(len(rows) - 0.5, -0.5))
-        axes.set_xlim(0, 100 if "%" in axis else None)
+        axes.set_xlim(0, 100 if "%" in axis else 1.1 * max(table["value"], default=1))
         axes.grid(axis="x")
         if len(series) > 1:
-            axes.legend(loc="lower right", bbox_to_anchor=(1, 1))
+            axes.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=columns, columnspacing=1)
 
     row_height = max(0.08 + 0.17 * lines, 0.085 * len(series))
-    height = 0.8 + row_height * len(rows) + 0.21 * len(series) * (len(series) > 1)
+    height = 0.8 + row_height * len(rows) + 0.21 * len(series) / columns * (len(series) > 1)
     return look.drawn(name, title, how_to_read, draw, height=height)
 
 
@@ -66,7 +83,7 @@ def shares(table: pl.DataFrame, names: Sequence[str]) -> Figure:
     """Draw the share that follows each strategy, by condition."""
     dots = table.select(
         row="strategy",
-        series="condition",
+        series=_condition(),
         value=100 * pl.col("share"),
         low=100 * pl.col("share_low"),
         high=100 * pl.col("share_high"),
@@ -82,10 +99,13 @@ def shares(table: pl.DataFrame, names: Sequence[str]) -> Figure:
     )
 
 
-def people(table: pl.DataFrame, names: Sequence[str]) -> Figure:
+def people(table: pl.DataFrame) -> Figure:
     """Draw every person's probability of every strategy, like people together."""
-    shade = table.select(pl.col(f"{PROBABILITY}{name}") for name in names).to_numpy()
-    order = np.lexsort((-shade.max(axis=1), shade.argmax(axis=1)))
+    every = table.select(pl.selectors.starts_with(PROBABILITY))
+    common = np.sort(np.argsort(-every.sum().to_numpy()[0], kind="stable")[:MOST_STRATEGIES])
+    names = [every.columns[at].removeprefix(PROBABILITY) for at in common]
+    shade = every.to_numpy()[:, common]
+    order = np.lexsort((-shade.max(axis=1), shade.round(6).argmax(axis=1)))
     bands = np.array(
         [shade[rows].mean(axis=0) for rows in np.array_split(order, min(len(order), MOST_BANDS))]
     )
@@ -94,7 +114,7 @@ def people(table: pl.DataFrame, names: Sequence[str]) -> Figure:
 
     def draw(axes: "Axes") -> None:
         # Most cells are as good as empty, and each one drawn is a shape in the page.
-        row, column = np.nonzero(bands > 0.01)
+        row, column = np.nonzero(bands > 0.03)
         for step in range(1, 11):
             these = np.ceil(bands[row, column] * 10).clip(1, 10) == step
             x = np.stack([column[these] - 0.46, column[these] + 0.46, column[these] * np.nan], 1)
@@ -111,20 +131,20 @@ def people(table: pl.DataFrame, names: Sequence[str]) -> Figure:
                     f"{one} ({at})"
                     for one, at in zip(who, table["position"].gather(order), strict=True)
                 ]
-            axes.set_yticks(range(len(who)), who, fontsize=8)
+            axes.set_yticks(range(len(who)), who, fontsize=7.5)
 
     row = "a person in one condition" if repeated else "a person"
     if named and repeated:
         row += ", whose place in their order is in brackets"
     if len(order) > MOST_BANDS:
-        row = f"the mean of about {counted(round(len(order) / MOST_BANDS), 'person', 'people')}"
+        row = f"the mean of up to {-(-len(order) // MOST_BANDS):,} like people"
     return look.drawn(
         "strategies-by-person",
         "People by strategies",
         f"A row is {row}. The darker a cell, the more probable that strategy; a row with several "
         "pale cells is unsure.",
         draw,
-        height=1.4 + 0.15 * len(order) if named else 5,
+        height=1.4 + 0.125 * len(order) if named else 4.5,
     )
 
 
@@ -150,7 +170,7 @@ def over_training(table: pl.DataFrame) -> Figure:
             )
         ticks = [f"{first:,}\N{EN DASH}{last:,}" for first, last, _ in sizes.iter_rows()]
         axes.set_xticks(range(len(ticks)), ticks)
-        axes.set(xlabel="Trials with feedback", ylabel="People (%)", ylim=(0, None))
+        axes.set(xlabel="Trials", ylabel="People (%)", ylim=(0, None))
         axes.grid(axis="y")
         axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3)
 
@@ -158,27 +178,26 @@ def over_training(table: pl.DataFrame) -> Figure:
         "strategies-over-training",
         "Strategies in the course of training",
         "Each stretch of trials is classified by itself. Stretches are short, so trust only large "
-        "changes; the table of the same name has the intervals.",
+        "changes. strategies_over_training.csv has the intervals.",
         draw,
         height=3.4,
     )
 
 
 def by_contrast(table: pl.DataFrame, classified: pl.DataFrame) -> list[Figure]:
-    """Draw accuracy by strategy, and response time by condition, on the contrast trials."""
+    """Draw the contrast trials' accuracy by strategy, and their times by condition if several."""
     common = table.group_by("item").agg(pl.sum("trials")).sort("trials", "item", descending=True)
     items = sorted(common["item"][:MOST_ITEMS], key=lambda item: (" vs " not in item, item))
     keys = [key for key in ("participant", "condition") if key in table.columns]
-    group = (
-        pl.when(pl.col("strategy").is_in(CLASSIC)).then("strategy").otherwise(pl.lit("the rest"))
-    )
-    groups = classified.select(*keys, series=group)
+    found = classified["strategy"].value_counts().sort("count", "strategy", descending=True)
+    followed = sorted(found["strategy"][: MOST_SERIES - 1], key=lambda name: (_place(name), name))
+    group = pl.col("strategy").cast(pl.Enum([*followed, "the rest"]), strict=False)
+    table = table.join(classified.select(*keys, series=group.fill_null("the rest")), keys)
     graded = table["accuracy"].count() > 0
     accuracy = (
-        table.join(groups, keys)
-        .group_by("series", row="item")
+        table.group_by("series", row="item")
         .agg(value=100 * pl.mean("accuracy" if graded else "agreement"))
-        .sort(pl.col("series").cast(pl.Enum([*CLASSIC, "the rest"])), "row")
+        .sort("series", "row")
     )
     drawn = [
         _dots(
@@ -193,14 +212,13 @@ def by_contrast(table: pl.DataFrame, classified: pl.DataFrame) -> list[Figure]:
         )
     ]
     if table["rt_ms"].count():
-        series = pl.col("condition") if "condition" in keys else pl.lit("")
+        series = _condition() if "condition" in keys else pl.col("series")
         times = table.group_by(series=series, row="item")
         drawn.append(
             _dots(
                 "response-time-by-contrast",
                 "Response time where the strategies part",
-                "A dot is the geometric mean over people. Someone who weighs every cue tends to "
-                "slow down where the cues conflict; someone who follows one cue does not.",
+                "A dot is the geometric mean over people.",
                 times.agg(value=pl.col("rt_ms").log().mean().exp() / 1000).sort("series", "row"),
                 items,
                 "Seconds",

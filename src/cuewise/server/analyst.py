@@ -62,7 +62,10 @@ def _prepare() -> None:
 
 
 def _work(db: str, work: Callable[..., T], uid: str, *arguments: object) -> T:
-    with _database(db).engine.connect() as connection:
+    # With no transaction open, a long analysis holds no lock.
+    with (
+        _database(db).engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection
+    ):
         if (group := classes.find(connection, schema.classes.c.uid == uid)) is None:
             raise no_class()
         return work(connection, group, *arguments)

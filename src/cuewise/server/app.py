@@ -1,5 +1,6 @@
 """The web application: every route, and what each kind of failure is answered with."""
 
+import asyncio
 import gc
 import logging
 import sys
@@ -35,7 +36,9 @@ def application(db: str, address: str) -> ASGIApp:
         end_with_parent()
         app.state.site = site = Site(db, address)
         gc.freeze()  # Looking through the imported modules for garbage would stall every response.
+        scrubbing = asyncio.create_task(_keep_scrubbing(site))
         yield
+        scrubbing.cancel()
         await site.analyst.close()
         site.database.close()
 
@@ -45,6 +48,13 @@ def application(db: str, address: str) -> ASGIApp:
     return protected(
         Starlette(routes=[*routes, static], exception_handlers=handlers, lifespan=lifespan)
     )
+
+
+async def _keep_scrubbing(site: Site) -> None:
+    """Finish any deletion that a crash, a reader or a full disk has cut short."""
+    while True:
+        await site.database.scrub()
+        await asyncio.sleep(60)
 
 
 async def _refuse(_: Request, error: Exception) -> Response:

@@ -12,7 +12,7 @@ import sqlalchemy as sa
 from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError
 
 from cuewise.errors import CuewiseError, UsageError
-from cuewise.server.schema import REVISION, events
+from cuewise.server.schema import REVISION, erasures, events
 
 T = TypeVar("T")
 Record = dict[str, Any]
@@ -53,10 +53,22 @@ class Database:
         """Do as `call`, in turn with every other write."""
         return await asyncio.wrap_future(self._writer.submit(self.call, work, *arguments))
 
-    async def erase(self, statement: sa.Delete) -> None:
-        """Delete rows, and rewrite the files so that their bytes are gone too."""
-        await self.write(sa.Connection.execute, statement)
-        await asyncio.wrap_future(self._writer.submit(self._scrub))
+    async def erase(self, *statements: sa.Executable) -> None:
+        """Delete in one transaction, and then rewrite the files so that the bytes are gone too."""
+
+        def delete(connection: sa.Connection) -> None:
+            for statement in *statements, erasures.insert():
+                connection.execute(statement)
+
+        await self.write(delete)
+        await self.scrub()
+
+    async def scrub(self) -> None:
+        """Remove the bytes of what was deleted. A failure is left for the next call to mend."""
+        try:
+            await asyncio.wrap_future(self._writer.submit(self._scrub))
+        except DBAPIError as error:
+            logging.warning("Deleted bytes stay on disk for now: %s.", cause(error))
 
     def append(self, event: Record) -> asyncio.Future[bool]:
         """Store an event durably; False if its number is taken or its run is gone.
@@ -94,15 +106,17 @@ class Database:
         return self._insert(group[:half]) + self._insert(group[half:]) if half else [False]
 
     def _scrub(self) -> None:
-        steps = ["VACUUM", "PRAGMA wal_checkpoint(TRUNCATE)"]
-        if not self._sqlite:
-            steps = [f"VACUUM FULL {table}" for table in ("participants", "events")]
-        try:
-            with self.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as link:
-                for step in steps:
-                    link.exec_driver_sql(step).close()
-        except DBAPIError as error:
-            logging.warning("Deleted rows' bytes stay until the next deletion: %s.", cause(error))
+        with self.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as link:
+            if not (due := link.scalars(sa.select(erasures.c.id)).all()):
+                return
+            if self._sqlite:
+                link.exec_driver_sql("VACUUM")
+                # The write-ahead log holds old pages, and cannot be emptied while someone reads.
+                if link.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
+                    return
+            else:
+                link.exec_driver_sql("VACUUM (FULL, ANALYZE) participants, events")
+            link.execute(erasures.delete().where(erasures.c.id.in_(due)))
 
     def _migrate(self, create: bool) -> None:
         with self.engine.connect() as connection:

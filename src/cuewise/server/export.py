@@ -41,10 +41,11 @@ def export(db: str, code: str, out: Path, form: str | None, name: str) -> list[s
 
         if table.is_empty():
             raise CuewiseError(f"class {group.code} has no trials yet; export it once it has.")
+        task = group.task
         if form == "bids":
-            write_bids(table, out, title=group.task.title, name=group.task.name)
+            write_bids(table, out, title=task.title, name=task.name, instructions=task.instructions)
         else:
-            write_xapi(table, out, title=group.task.title, class_id=group.uid)
+            write_xapi(table, out, title=task.title, class_id=group.uid)
     lines = [
         f"Wrote {out}: {table.height:,} rows, participants: {table['participant'].n_unique():,}."
     ]

@@ -27,6 +27,7 @@ class Responding(BaseModel):
 
     trial: StrictInt
     response: Any
+    shown: int | None = None
     rt_ms: float | None = Field(None, ge=0, le=1e12)
     exposure_ms: float | None = Field(None, ge=0, le=1e12)
     hidden: bool | None = None
@@ -68,7 +69,7 @@ async def _respond(request: Request) -> Response:
             return state.last[1] if state.last[0] == trial else None
         if state.group.id in closed:
             raise RefusalError(403, "closed", "The class is closed.")
-        return Event("response", {**vars(sent), "shown": state.expect(trial)}, person)
+        return Event("response", {**vars(sent), "shown": state.expect(trial, sent.shown)}, person)
 
     if (answer := await visit(request, decide)) is None:
         then = await site.live.as_it_was(_run(request)[0], lambda state: trial in state.given)
@@ -90,15 +91,6 @@ async def _seen(request: Request) -> Response:
         return Event("seen", vars(sent), person) if state.run.phase.exposure_ms else {"first": True}
 
     return reply(await visit(request, decide))
-
-
-async def _media(request: Request) -> Response:
-    def urls(state: Solo, _: int) -> list[str]:
-        parts = re.split(r"\{[^{}]*\}", state.run.condition.media or "")
-        fits = re.compile(".+".join(map(re.escape, parts))).fullmatch
-        return sorted({url for path, url in state.group.urls.items() if fits(path)})
-
-    return reply({"media": await visit(request, urls)})
 
 
 async def _summary(request: Request) -> Response:
@@ -129,7 +121,6 @@ ROUTES = [
     Route("/api/runs/{secret}/responses", _respond, methods=["POST"]),
     Route("/api/runs/{secret}", _state),
     Route("/api/runs/{secret}/seen", _seen, methods=["POST"]),
-    Route("/api/runs/{secret}/media", _media),
     Route("/api/runs/{secret}/summary", _summary),
     Route("/api/runs/{secret}/sign-out", _sign_out, methods=["POST"]),
     Route("/api/runs/{secret}", _withdraw, methods=["DELETE"]),

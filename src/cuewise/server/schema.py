@@ -97,6 +97,10 @@ events = Table(
     Column("finished", Boolean, nullable=False),
     Column("action", Text),  # The instructor's latest.
 )
+# A row for each deletion whose bytes may still lie in the database's files.
+erasures = Table(
+    "erasures", metadata, Column("id", Integer, primary_key=True), sqlite_autoincrement=True
+)
 sign_ins = Table(
     "sign_ins",
     metadata,

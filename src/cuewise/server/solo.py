@@ -6,6 +6,7 @@ from zlib import crc32
 from pydantic_core import to_json
 
 from cuewise.run.loop import Run
+from cuewise.run.prompt import Prompt
 from cuewise.server.classes import Class
 from cuewise.server.database import Record
 from cuewise.server.guard import RefusalError
@@ -46,13 +47,15 @@ class Solo(State):
         over = run.prompt is None
         return {"done": run.done, "planned": run.planned, "finished": over, "action": self._action}
 
-    def expect(self, trial: int) -> int:
-        """Refuse any trial but the one on show, and give a check on what that shows."""
+    def expect(self, trial: int, shown: int | None = None) -> int:
+        """Refuse any prompt but the one on show, and give the check on what that shows."""
         prompt = self.run.prompt
         if prompt is None or prompt.trial != trial:
             now = "the run is over" if prompt is None else f"the run is at trial {prompt.trial}"
             raise RefusalError(409, "conflict", f"Trial {trial} is not on show: {now}.")
-        return crc32(to_json([prompt.kind, prompt.phase, *prompt.cues.values()]))
+        if shown not in (None, check := _check(prompt)):
+            raise RefusalError(409, "conflict", f"An instructor has changed trial {trial}.")
+        return check
 
     def view(self, person: int) -> Record:
         """Tell a page all that it needs to go on."""
@@ -66,7 +69,7 @@ class Solo(State):
 
     def _respond(self, data: Record, time: float) -> Outcome:
         run, trial = self.run, data["trial"]
-        if not run.prompt or run.prompt.trial != trial or self.expect(trial) != data["shown"]:
+        if not run.prompt or run.prompt.trial != trial or _check(run.prompt) != data["shown"]:
             message = "This version of cuewise would deal the run differently, so it cannot go on."
             raise RefusalError(409, "changed", message)
         feedback = run.respond(
@@ -93,6 +96,7 @@ class Solo(State):
         return {name: getattr(prompt, name) for name in prompt.__slots__} | {
             "cues": cues,
             "seen": seen,
+            "shown": _check(prompt),
             "media": file and self.group.urls[file],
             "pictured": condition.pictured,
             "done": self.run.done,
@@ -103,3 +107,7 @@ class Solo(State):
             "mask_ms": phase.mask_ms,
             "time_limit_ms": phase.time_limit_ms,
         }
+
+
+def _check(prompt: Prompt) -> int:
+    return crc32(to_json([prompt.kind, prompt.phase, *prompt.cues.values()]))

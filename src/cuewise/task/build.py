@@ -14,9 +14,11 @@ from cuewise.task.folder import Folder
 from cuewise.task.model import SLOT, Task
 from cuewise.task.orders import orders
 from cuewise.task.schema import MOST_CHANCES, MOST_TRIALS
+from cuewise.task.team import TEAM_COLUMNS
 
 BUILT_IN = Path(__file__).parent.parent / "tasks"
 WORDING = BUILT_IN / "text.yaml"
+TEAM_WORDING = BUILT_IN / "team" / "text.yaml"
 
 
 def build_task(keys: Keys, name: str, source: str, folder: Folder, mistakes: Mistakes) -> Task:
@@ -27,24 +29,27 @@ def build_task(keys: Keys, name: str, source: str, folder: Folder, mistakes: Mis
         problem = f"the options times the levels make {size:,}; keep that to {MOST_CHANCES:,}."
         mistakes.stop(keys.at("cues"), problem)
     _check_columns(keys, mistakes)
-    conditions = list(Conditions(keys, Vocabulary(options, cues), folder, mistakes).all())
+    built = Conditions(keys, Vocabulary(options, cues), folder, mistakes)
     task = Task(
         name=name,
         title=str(keys.get("title") or name),
         options=options,
         cues=cues,
         factors=factors,
-        conditions={condition.name: condition for condition in conditions},
+        conditions={condition.name: condition for condition in built.all()},
         orders=orders(factors, keys.get("order") or "rotate") if all(factors.values()) else (),
-        response=keys.get("response") or "choice",
+        response="probabilities" if built.team else keys.get("response") or "choice",
         strategies=tuple(dict.fromkeys(_strategies(keys, list(cues), mistakes))),
         verdict=_standard(keys.get("verdict"), mistakes),
         consent=str(keys.get("consent") or ""),
-        text=_wording(keys.get("text") or {}, mistakes),
+        text=_wording(keys.get("text") or {}, "team" in keys, mistakes),
         source=source,
         option_media=folder.media(keys.get("option_media"), {"option": options}, "a slot here"),
         files=folder.files,
+        team=built.team,
     )
+    if not keys.keys() & {"phases", "team"}:
+        mistakes.add(keys.place, "a task needs `phases`; add it, as `training: {trials: 100}`.")
     if task.orders and task.planned > MOST_TRIALS:
         problem = f"a run would have {task.planned:,} trials; keep it to {MOST_TRIALS:,}."
         mistakes.add(keys.at("phases"), problem)
@@ -61,7 +66,7 @@ def _named_lists(keys: Keys | None) -> dict[str, tuple[str, ...]]:
 def _check_columns(keys: Keys, mistakes: Mistakes) -> None:
     """Each cue and factor is a column of the log, and factors and levels also name conditions."""
     factors = keys.get("conditions") or {}
-    taken = set(RESERVED)
+    taken = {*RESERVED, *(TEAM_COLUMNS if "team" in keys else ())}
     for name in (*(keys.get("cues") or ()), *factors):
         lower = name.lower()
         if lower in taken or lower.startswith((PROBABILITY, FIRST_ESTIMATE, ADVICE)):
@@ -93,14 +98,14 @@ def _standard(keys: Keys | None, mistakes: Mistakes) -> Standard:
 
 
 @cache
-def default_wording() -> Mapping[str, str]:
+def default_wording(file: Path = WORDING) -> Mapping[str, str]:
     """Give the English of every word that a participant sees, by key."""
-    keys: Any = read_document(WORDING.read_text("utf-8"), WORDING.name, Mistakes())
+    keys: Any = read_document(file.read_text("utf-8"), file.name, Mistakes())
     return {str(key): str(wording) for key, wording in keys.items()}
 
 
-def _wording(written: Mapping[Word, Word | None], mistakes: Mistakes) -> dict[str, str]:
-    text = dict(default_wording())
+def _wording(written: Mapping[Word, Word | None], team: bool, mistakes: Mistakes) -> dict[str, str]:
+    text = {**default_wording(), **(default_wording(TEAM_WORDING) if team else {})}
     keys = list(text)
     for word, wording in written.items():
         if (at := mistakes.position(word, keys, "a key of `text`")) is None or wording is None:

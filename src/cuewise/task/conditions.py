@@ -14,6 +14,7 @@ from cuewise.task.model import MOST_LISTED, Condition, Phase, Rule, combinations
 from cuewise.task.phases import build_phase
 from cuewise.task.rules import build_rules
 from cuewise.task.schema import MOST_CONDITIONS
+from cuewise.task.team import build_sensors, build_team, team_phase
 
 _CHANCES = {"chances", "random_chances"}
 
@@ -33,6 +34,7 @@ class Conditions:
         self._rules: dict[int, tuple[Rule, ...]] = {}
         self._chances: dict[tuple[int, ...], Chances] = {}
         self._by_chances = self._kind()
+        self.team = build_team(layers_of(keys), names.cues, mistakes)
 
     def all(self) -> Iterator[Condition]:
         """Go through the combinations, the last factor changing fastest."""
@@ -79,11 +81,12 @@ class Conditions:
         return Condition(
             name,
             levels,
-            tuple(self._phases(layers, chances)),
+            (team_phase(self.team),) if self.team else tuple(self._phases(layers, chances)),
             self._rules.get(id(rules), ()),
             chances,
             self._folder.media(last.get("media"), names.cues, "a cue") if names.cues else None,
             str(last.get("instructions") or ""),
+            build_sensors(layers, names.cues, self._mistakes) if self.team else {},
         )
 
     def _shared_chances(self, layers: Sequence[Keys]) -> Chances:

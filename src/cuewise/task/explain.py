@@ -13,7 +13,7 @@ from cuewise.core.strategy_design import alike, contrast_types, likely_scenarios
 from cuewise.errors import listed
 from cuewise.log.columns import condition_name
 from cuewise.log.sheet import counted
-from cuewise.task.model import ACCEPTABLE, BEST, Condition, Phase, Task
+from cuewise.task.model import ACCEPTABLE, BEST, Condition, Phase, Task, TeamPlan
 
 _SHOWN = 8
 """The most orders, and single-cue strategies, that get a line."""
@@ -29,7 +29,7 @@ def explain(task: Task) -> Iterator[str]:
     yield f"{task.title} ({task.name}) has no mistakes."
     yield ""
     yield f"Options: {listed(task.options, 12)}. A person {how}."
-    yield f"Length: {length} a person."
+    yield f"Length: {length} {'an evaluator' if task.team else 'a person'}."
     drawn = "" if task.listable else ", too many to list, so they are drawn at random"
     cues = counted(len(task.cues), "cue")
     yield f"Scenarios: {task.scenario_count:,}{drawn}. They combine the levels of {cues}:"
@@ -41,7 +41,11 @@ def explain(task: Task) -> Iterator[str]:
         yield from (f"  {'; then '.join(order)}" for order in task.orders[:_SHOWN])
         yield from [f"  and {orders - _SHOWN:,} more"] * (orders > _SHOWN)
     by_chances = cache(lambda chances: list(_chances(task, chances)))
-    yield from _sections(task, "Phases", lambda one: map(_phase, one.phases))
+    if team := task.team:
+        yield from _sections(task, "Team", lambda _: _team(team))
+        yield from _sections(task, "Sensors", _sensors)
+    else:
+        yield from _sections(task, "Phases", lambda one: map(_phase, one.phases))
     yield from _sections(task, "Media", _media)
     yield from _sections(
         task, "Answers", lambda one: by_chances(one.chances) if one.chances else _rules(task, one)
@@ -88,6 +92,21 @@ def _time(ms: float | None) -> str:
     return f"{ms / 1000:g} s" if ms and ms >= 1000 else f"{ms or 0:g} ms"
 
 
+def _team(team: TeamPlan) -> Iterator[str]:
+    for name, seat in team.seats.items():
+        yield f"{name}: {listed(seat.cues, 12)}" if seat.cues else name
+    yield (
+        f"{counted(team.days, 'day')} a condition, with {counted(team.ending, 'grouping')} ending "
+        f"on each. The chief looks at {team.looks} of {counted(len(team.sectors), 'sector')} a day."
+    )
+
+
+def _sensors(condition: Condition) -> Iterator[str]:
+    blurred = [cue for cue, sensor in condition.sensors.items() if sensor.blurs]
+    which = f": {listed(blurred, 4)}" * bool(blurred)
+    yield f"A fresh record blurs {len(blurred)} of {counted(len(condition.sensors), 'cue')}{which}."
+
+
 def _media(condition: Condition) -> Iterator[str]:
     if condition.media:
         yield f"{condition.media}, all found"
@@ -126,6 +145,8 @@ def _chances(task: Task, chances: Chances) -> Iterator[str]:
     best = next((one for one in found if one.name == "bayes"), None)
     best = best or profiles(chances, cues, ["bayes"])[0]
     yield f"The best possible accuracy is {about}{best.accuracy:.1%}, by Bayes' rule."
+    if task.team:  # Evaluators never see the levels that a strategy would go by.
+        return
     single = sorted((one for one in found if one.name.startswith(CUE)), key=lambda x: -x.accuracy)
     found = [one for one in found if one not in single] + single[:_SHOWN]
     width = max([len("Strategy"), *(len(one.name) for one in found)])

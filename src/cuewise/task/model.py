@@ -14,6 +14,7 @@ from cuewise.core.bayes import Chances, posterior
 from cuewise.core.verdicts import Standard
 from cuewise.errors import CuewiseError
 from cuewise.log.columns import Vocabulary
+from cuewise.task.sensors import Sensor
 
 GRADES = ("poor", "acceptable", "best")
 POOR, ACCEPTABLE, BEST = range(3)
@@ -69,6 +70,28 @@ class Phase:
     questions: tuple[Question, ...] = ()
 
 
+@dataclass(frozen=True)
+class Seat:
+    """One place in a team."""
+
+    role: Literal["chief", "observer", "evaluator"]
+    cues: tuple[str, ...] = ()
+    """The cues that an observer owns."""
+
+
+@dataclass(frozen=True)
+class TeamPlan:
+    """A team's seats, and the size of its world. The task file's `team` says what each key is."""
+
+    seats: Mapping[str, Seat]
+    sectors: tuple[str, ...]
+    days: int = 10
+    ending: int = 6
+    at_once: int = 25
+    looks: int = 4
+    verified: int = 5
+
+
 @dataclass(frozen=True, eq=False)
 class Rule:
     """The options' grades in the scenarios that a rule matches."""
@@ -95,6 +118,8 @@ class Condition:
     """A file's name with `{cue}` in place of each level."""
     instructions: str = ""
     """The task's instructions, unless a level replaces them."""
+    sensors: Mapping[str, Sensor] = field(default_factory=dict)
+    """In a team exercise, each cue's sensor."""
 
     @property
     def trials(self) -> int:
@@ -148,6 +173,8 @@ class Task:
     """The tables and media that the task names, by their path from its folder."""
     option_media: str | None = None
     """A file's name with `{option}` in place of each option."""
+    team: TeamPlan | None = None
+    """Makes the task a team exercise."""
 
     @property
     def scenario_count(self) -> int:

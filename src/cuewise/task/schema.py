@@ -20,6 +20,7 @@ from cuewise.task.kinds import (
     record,
     whole,
 )
+from cuewise.task.model import TeamPlan
 
 MOST_TRIALS = 200_000
 MOST_OPTIONS = 100
@@ -30,9 +31,11 @@ MOST_CHANCES = 100_000
 """The options times all the cues' levels."""
 
 CONCENTRATION = 1.7
+EVALUATORS = 4
 
 _COUNT = whole(1, MOST_TRIALS)
 _SOME = either(NAME, names())
+_WORDS = list_of(NAME, "a list with an entry for each level", most=1000)
 _PERCENT = number(0, 100)
 _SHARES = either(
     list_of(_PERCENT, "percentages such as [60, 40]", most=1000),
@@ -134,6 +137,53 @@ VERDICT = record(
     },
 )
 
+RECORD = record(
+    "a cue's record",
+    {
+        "sensor": NAME.means("The sensor that it comes from, such as `photo`."),
+        "exact": _WORDS.means(
+            "Each level's exact description. Unless there are only `counts`, the level's name."
+        ),
+        "coarse": _WORDS.means(
+            "Each level's coarse description. Levels that share one cannot be told apart by it."
+        ),
+        "counts": list_of(whole(0, 10**6), "a list such as [40, 44]", most=1000).means(
+            "Each level's true count."
+        ),
+        "unit": NAME.means("What is counted, such as `vehicles`."),
+    },
+)
+
+SENSORS = record(
+    "the sensors",
+    {
+        "records": mapping_of(RECORD, "`cue: {sensor: photo, counts: [40, 44]}`").means(
+            "What is recorded of each cue. For a cue left out, a record names the level."
+        ),
+        "descriptions": one_of("exact", "coarse").means("Which descriptions are given.", "exact"),
+        "count_error": fraction(0, 0.9).means("How far a count may be off, such as `10%`.", 0),
+    },
+)
+
+TEAM = record(
+    "a team",
+    {
+        "observers": mapping_of(_SOME, "`observer: [cue, cue]`", most=20).means(
+            "Each observer's name with the cues they own. Every cue needs exactly one."
+        ),
+        "evaluators": whole(1, 20).means("The number of evaluators.", EVALUATORS),
+        "days": whole(1, 365).means("The days in each condition.", TeamPlan.days),
+        "ending": whole(1, 20).means("The groupings that end each day.", TeamPlan.ending),
+        "at_once": whole(1, 100).means("The most groupings on the map.", TeamPlan.at_once),
+        "sectors": names(1, 36).means("The map's parts, row by row. Nine unless given."),
+        "looks": whole(1, 36).means("The sectors that the chief looks at a day.", TeamPlan.looks),
+        "verified": whole(0, MOST_CUES).means(
+            "How many of an ended grouping's cues are revealed the next day.", TeamPlan.verified
+        ),
+    },
+    required=("observers",),
+)
+
 CUES = mapping_of(names(), "`cue: [level, level]`", most=MOST_CUES)
 RULES = list_of(RULE, "a list of rules, each starting with `- `", most=MOST_RULES)
 CHANCES = mapping_of(mapping_of(_SHARES, "`option: [60, 40]`"), "`cue: {option: [60, 40]}`")
@@ -152,6 +202,7 @@ _CHANGEABLE = {
     ),
     "media": FILE.means("A picture or video for each scenario, with `{cue}` for that cue's level."),
     "instructions": TEXT.means("Shown at the start. A blank line starts a paragraph."),
+    "sensors": SENSORS.means("With `team`: what the observers' records say, and how well."),
 }
 
 LEVEL = record(
@@ -171,8 +222,9 @@ TASK = record(
         "options": names(2, MOST_OPTIONS).means("What a person may choose."),
         "cues": either(CUES, TABLE).means("Each cue with the list of its levels, or a CSV file."),
         "phases": mapping_of(PHASE, "`training: {trials: 100}`", most=100).means(
-            "Each phase's name with its keys, in order."
+            "Each phase's name with its keys, in order. Required, unless there is a `team`."
         ),
+        "team": TEAM.means("In place of `phases`, with chances: a [team exercise](team.md)."),
         **_CHANGEABLE,
         "option_media": FILE.means("A picture for each option, with `{option}` for its name."),
         "response": one_of("choice", "probabilities").means(
@@ -196,5 +248,5 @@ TASK = record(
         ),
         "version": whole(1, 1_000_000).means("The version of the file format.", 1),
     },
-    required=("options", "cues", "phases"),
+    required=("options", "cues"),
 )

@@ -53,7 +53,7 @@ practice_added: Your instructor has added some trials for you.
 trials: "Trials in this part: {count}."
 exposure: Each shows once, for {seconds} s. Respond when it has gone.
 time_limit: You have {seconds} s for each response.
-keys: Choose by click or touch, or with the keys 1 to {last}. Enter goes on.
+keys: Click an option, or press the key shown on it. Enter goes on.
 progress: "{done} of {planned} done"
 
 # A trial
@@ -83,6 +83,8 @@ short_best: Best.
 short_acceptable: Acceptable.
 short_poor: Poor.
 held: Your last {count} trials, oldest first
+held_help: Choose a number to see its cues again.
+look_back: Show the cues of trial {number}
 held_trial: Trial
 held_response: You said
 held_result: Result
@@ -97,6 +99,7 @@ chance: "{cue}: percent {level}, when the answer is {option}"
 changed: Changed
 seen: "{count} seen"
 use_counts: Fill in from the counts
+use_all_counts: Fill in every cue from the counts
 optional: (optional)
 several: Tick all that apply.
 required: Choose an answer.
@@ -106,11 +109,12 @@ finished: You have finished
 saved: Thank you. All your responses are saved.
 released: Your instructor says that you can stop here. All your responses are saved.
 complete: Complete the study
-score: "right: {correct} of {trials} trials"
+score: "{correct} of {trials} right"
 by_block: How often you were right
 block: "{phase}, {first}–{last}"
+block_of_one: "{phase}, {first}"
 by_category: How you used the feedback
-effective_exploitation: Chose right
+effective_exploitation: Chose the right answer
 effective_exploration: Tried something new, to find the answer
 ineffective_exploitation: Missed what you had got right before
 ineffective_exploration: Repeated a mistake
@@ -132,5 +136,6 @@ error_name_taken: That name is taken. If it is yours, choose “I have joined be
 error_wrong_code: That name and personal code do not match. Your instructor can give you a new code.
 error_no_run: You were signed out here, perhaps because you signed in elsewhere.
 error_conflict: Your run has moved on elsewhere. You will carry on from there.
+error_slow_down: There have been too many tries. Wait a few minutes, or ask your instructor.
 error_changed: This run cannot be continued. Your responses are saved; please tell your instructor.
 error_media: This browser cannot show a picture or video of the task. Try another, or tell your instructor.

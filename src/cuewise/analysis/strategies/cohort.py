@@ -1,37 +1,38 @@
-"""The class as a whole: its shares of strategies, how they change, and the contrast trials."""
+"""The class as a whole: its shares of strategies, how they change, and what they cost."""
 
-from collections.abc import Iterable
-from dataclasses import asdict
+from collections.abc import Iterator
+from itertools import compress
 
 import numpy as np
 import polars as pl
 
 from cuewise.analysis.strategies.inputs import Inputs
-from cuewise.analysis.strategies.people import TIED, Fit, fit, priors
-from cuewise.core.arrays import NONE, Bools, Ints, distinct_rows, first_rows, pair_key, places
-from cuewise.core.strategies import CLASSIC
-from cuewise.core.strategy_design import contrast_types, likely_scenarios, profiles_in
+from cuewise.analysis.strategies.people import TIED, Fit, fit
+from cuewise.core.arrays import NONE, Bools, Floats, Ints, places
+from cuewise.core.strategy_design import likely_scenarios, profiles_in
 from cuewise.core.strategy_fit import class_shares
 from cuewise.errors import listed
 
 MOST_STRETCHES, SHORTEST_STRETCH = 4, 40
-MOST_FOLLOWED = 2000
-"""How many units are followed through training. A larger class is sampled."""
+MOST_FOLLOWED, MOST_TRIALS_FOLLOWED = 2000, 500_000
+"""How many units, or trials, are followed through training. A larger class is sampled."""
+MOST_CUES_SPELLED = 8
 
 
 def _shares(given: Inputs, found: Fit, code: int, owners: Bools) -> pl.DataFrame:
-    prior = priors(given, code)
-    columns = [found.names.index(name) for name in prior]
-    share, low, high = class_shares(
-        found.posterior[owners][:, columns], np.array([*prior.values()])
-    )
-    alone = found.leaders[owners & (found.leaders.sum(axis=1) == 1)][:, columns]
+    """Estimate a group's shares. Candidates that tie for all its members share one row."""
+    names, prior = list(given.priors[code]), np.array([*given.priors[code].values()])
+    cells = np.ix_(owners, [found.names.index(name) for name in names])
+    evidence = found.posterior[cells] / prior
+    kept, twin = np.unique(_twins(evidence), return_inverse=True)
+    share, low, high = class_shares(evidence[:, kept], np.bincount(twin, prior))
+    leaders = found.leaders[cells][:, kept]
     return pl.DataFrame(
         {
             "condition": given.study.log.names("condition")[code],
-            "strategy": list(prior),
-            "people": alone.sum(axis=0),
-            "out_of": owners.sum(),
+            "strategy": [TIED.join(compress(names, twin == at)) for at in range(len(kept))],
+            "people": leaders[leaders.sum(axis=1) == 1].sum(axis=0),
+            "out_of": len(evidence),
             "share": share,
             "share_low": low,
             "share_high": high,
@@ -39,16 +40,29 @@ def _shares(given: Inputs, found: Fit, code: int, owners: Bools) -> pl.DataFrame
     )
 
 
-def shares(given: Inputs, found: Fit) -> pl.DataFrame:
-    """Estimate the share that follows each strategy in each condition."""
-    conditions = given.condition[given.study.starts]
-    return pl.concat(_shares(given, found, code, conditions == code) for code in given.worlds)
+def _twins(evidence: Floats) -> Ints:
+    """Give each candidate the first one with the same evidence from everyone, if that is any."""
+    logs = np.log(np.maximum(evidence, 1e-300))
+    prints = np.random.default_rng(0).dirichlet(np.ones(len(logs))) @ logs
+    alike = (np.abs(prints - prints[:, None]) < 1e-8) & (evidence.max(axis=0) > 1e-290)
+    first: Ints = (alike | np.eye(len(prints), dtype=bool)).argmax(axis=1)
+    return first
+
+
+def shares(given: Inputs, found: Fit, answered: Bools) -> pl.DataFrame | None:
+    """Estimate the share that follows each strategy in each condition, of those who responded."""
+    tables = [
+        _shares(given, found, code, answered & (given.conditions == code))
+        for code in np.unique(given.conditions[answered]).tolist()
+    ]
+    return pl.concat(tables) if tables else None
 
 
 def over_training(given: Inputs, test: Bools) -> pl.DataFrame | None:
     """Estimate the shares in each stretch of the trials with feedback, if those are enough."""
     study = given.study
-    followed = np.isin(np.arange(len(study.starts)), study.sample(MOST_FOLLOWED))
+    most = np.clip(MOST_TRIALS_FOLLOWED // study.lengths.mean(), 200, MOST_FOLLOWED)
+    followed = np.isin(np.arange(len(study.starts)), study.sample(int(most)))
     rows = np.flatnonzero(followed[study.unit] & study.taught & ~test)
     place = places(study.unit[rows])
     longest = int(place.max(initial=0)) + 1
@@ -61,7 +75,7 @@ def over_training(given: Inputs, test: Bools) -> pl.DataFrame | None:
     _, first, owner = np.unique(
         study.unit[rows] * count + stretch, return_index=True, return_inverse=True
     )
-    conditions = given.condition[rows[first]]
+    conditions = given.conditions[study.unit[rows[first]]]
     found = fit(given, rows, owner, conditions)
     return pl.concat(
         _shares(given, found, code, owners).select(
@@ -99,97 +113,46 @@ def changes(table: pl.DataFrame, found: Fit) -> pl.DataFrame | None:
 
 def optima(given: Inputs) -> pl.DataFrame:
     """Give each strategy's accuracy without errors, and what it gives up against the best."""
-    rows = []
-    for code in given.worlds:
-        signs, joint = given.joint(code)
-        best = max(
-            one.accuracy for one in profiles_in(signs, joint, [*priors(given, code), "bayes"])
-        )
+    rows, conditions = [], given.study.log.names("condition")
+    for code, prior in given.priors.items():
+        found = profiles_in(*given.joint(code), [*prior, "bayes"])
+        best = max(one.accuracy for one in found)
         rows += [
-            (given.study.log.names("condition")[code], *asdict(one).values(), best - one.accuracy)
-            for one in profiles_in(signs, joint, list(priors(given, code)))
+            (conditions[code], one.name, one.accuracy, one.cues_consulted, best - one.accuracy)
+            for one in found
+            if one.name in prior
         ]
     schema = dict.fromkeys(("condition", "strategy"), str)
     numbers = dict.fromkeys(("optimum", "cues_consulted", "cost"), float)
     return pl.DataFrame(rows, schema | numbers, orient="row")
 
 
-def by_contrast(given: Inputs, chosen: Bools) -> pl.DataFrame | None:
-    """Give each unit's accuracy and response time on each type of contrast.
-
-    Contrast trials get each answer equally often, so accuracy says something only once a type is
-    split in two items, as Bryant's A to F are: by whether a strategy's choice is the answer.
-    """
-    study = given.study
-    rows = np.flatnonzero(chosen & (given.response != NONE))
-    names: dict[tuple[str, str], int] = {}
-    kind, lead = np.full((2, len(rows)), NONE, np.int16)
-    for code, world in given.worlds.items():
-        here = np.flatnonzero(given.condition[rows] == code)
-        if not len(here):
-            continue
-        levels, scenario = distinct_rows(given.levels.T[:, rows[here]].T)
-        worded, types = contrast_types(world.chances, levels)
-        signs = given.signs(code, levels)
-        marks = np.stack([signs.chosen(name) for name in CLASSIC])
-        decider = (marks.sum(axis=2) == 1).argmax(axis=0)
-        numbers = [
-            names.setdefault((name, CLASSIC[decider[(types == at).argmax()]]), len(names))
-            for at, name in enumerate(worded)
-        ]
-        kind[here] = np.array([*numbers, NONE])[types][scenario]
-        lead[here] = marks[decider, np.arange(len(levels))].argmax(axis=1)[scenario]
-    if not names:
-        return None
-    rows, lead, kind = rows[kind != NONE], lead[kind != NONE], kind[kind != NONE]
-    answer = given.option_codes("answer")[rows]
-    item = kind * 3 + np.where(answer == NONE, 2, answer != lead)
-    key, size = pair_key(study.unit[rows], item)
-    first = first_rows(key, size)
-    present = first < len(rows)
-    first = first[present]
-
-    def mean(values: Bools | Ints, where: Bools) -> pl.Series:
-        with np.errstate(invalid="ignore"):
-            means = np.bincount(key[where], values[where], size) / np.bincount(
-                key[where], None, size
-            )
-        return pl.Series(means[present], nan_to_null=True)
-
-    rt = study.trials["rt_ms"].cast(pl.Float64).log().to_numpy()[rows]
-    items = [f"{name}{end}" for name, by in names for end in (f": {by} right", f": {by} wrong", "")]
-    units: pl.DataFrame = study.units[study.unit[rows[first]]]
-    return units.with_columns(
-        contrast=pl.Series([name for name, _ in names]).gather(kind[first]),
-        item=pl.Series(items).gather(item[first]),
-        trials=np.bincount(key)[key[first]],
-        accuracy=mean(given.response[rows] == answer, answer != NONE),
-        agreement=mean(given.response[rows] == lead, lead != NONE),
-        rt_ms=mean(rt, np.isfinite(rt)).exp(),
-    )
-
-
-def tie_notes(given: Inputs, table: pl.DataFrame, found: Fit) -> Iterable[str]:
+def tie_notes(given: Inputs, table: pl.DataFrame, found: Fit) -> Iterator[str]:
     """Say which scenarios would part the strategies that tie for most people."""
     tied = table.with_row_index("row").filter(
         pl.Series(found.leaders.sum(axis=1)).is_between(2, 4), pl.col("trials") > 0
     )
     groups = tied.group_by("strategy", maintain_order=True).agg(pl.len(), pl.col("row").first())
-    for label, count, row in groups.sort("len", descending=True, maintain_order=True).rows()[:3]:
-        names = np.array(found.names)[found.leaders[row]].tolist()
-        code = int(given.condition[given.study.starts[row]])
-        levels, weights = likely_scenarios(given.worlds[code].chances)
-        signs = given.signs(code, levels[np.argsort(-weights, kind="stable")])
-        choices = np.stack([signs.choices(name) for name in names])
-        apart = np.ptp(choices, axis=0).max(axis=1)
-        parting = signs.levels[apart >= max(apart.max() / 2, 1e-6)][:3]
-        shown = [
-            "(" + ", ".join(its[at] for its, at in zip(given.cues.values(), one, strict=True)) + ")"
-            for one in parting
-        ]
-        remedy = f"More trials of {listed(shown, last='or')} would part them."
+    for _, count, row in groups.sort("len", descending=True, maintain_order=True).rows()[:3]:
+        names = list(compress(found.names, found.leaders[row]))
         yield (
-            f"The trials of {count:,} {'person' if count == 1 else 'people'} fit "
-            f"{label.replace(TIED, ' and ')} equally well. "
-            f"{remedy if shown else 'They choose alike in every scenario.'}"
+            f"For {count:,} of {table.height:,}, {listed(names)} fit the trials equally well. "
+            + _remedy(given, int(given.conditions[row]), names)
         )
+
+
+def _remedy(given: Inputs, code: int, names: list[str]) -> str:
+    levels, weights = likely_scenarios(given.worlds[code].chances)
+    signs = given.signs(code, levels[np.argsort(-weights, kind="stable")])
+    apart = np.ptp(np.stack([signs.choices(name) for name in names]), axis=0).max(axis=1)
+    parting = apart >= max(apart.max() / 2, 1e-6)
+    if not parting.any():
+        return "They choose alike in every scenario."
+    if len(given.cues) > MOST_CUES_SPELLED:
+        return f"They choose differently in about {np.mean(apart > 1e-6):.1%} of scenarios."
+    shown = [
+        "(" + ", ".join(its[at] for its, at in zip(given.cues.values(), one, strict=True)) + ")"
+        for one in signs.levels[parting][:3]
+    ]
+    order = ", ".join(given.cues)
+    return f"More trials of {listed(shown, last='or')} would part them; the cues are {order}."

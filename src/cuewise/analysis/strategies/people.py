@@ -2,27 +2,17 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from math import isqrt, prod
 
 import numpy as np
 import polars as pl
 
-from cuewise.analysis.strategies.inputs import Inputs
+from cuewise.analysis.strategies.inputs import Inputs, spans
 from cuewise.analysis.study import Study
 from cuewise.core import strategy_fit
-from cuewise.core.arrays import (
-    NONE,
-    Bools,
-    Floats,
-    Ints,
-    distinct_rows,
-    first_rows,
-    pair_key,
-    tally,
-)
+from cuewise.core.arrays import NONE, Bools, Floats, Ints, distinct_rows, first_rows, pair_key
 from cuewise.core.bayes import normalized
-from cuewise.core.strategies import CLASSIC, default_candidates, known_names, predictions
-from cuewise.core.strategy_design import contrast_types
+from cuewise.core.strategies import CLASSIC, CUE, NAMED, predictions
+from cuewise.core.strategy_fit import Tally
 from cuewise.log.columns import PROBABILITY, UNNAMED
 
 TIED = " or "
@@ -48,70 +38,65 @@ class Fit:
         return pl.Series([TIED.join(np.array(self.names)[row]) for row in tied]).gather(place)
 
 
-def priors(given: Inputs, condition: int) -> dict[str, float]:
-    """Give a condition's candidates and their prior probabilities."""
-    names = given.candidates[0]
-    listed = {name: 1 / len(names) for name in names}
-    return listed or default_candidates(given.worlds[condition].chances, list(given.cues))
-
-
 def fit(given: Inputs, rows: Ints, owner: Ints, conditions: Ints) -> Fit:
     """Fit some trials, sorted by their owners. `conditions` has each owner's."""
-    found = {name for code in given.worlds for name in priors(given, code)}
-    order = [*CLASSIC, "guess", "matching", *known_names(list(given.cues))[-len(given.cues) :]]
-    names = list(given.candidates[0]) or [name for name in (*order, "other") if name in found]
-    shape = len(conditions), len(names)
+    found = {name: None for prior in given.priors.values() for name in prior}
+    if not given.candidates[0]:
+        order = [*CLASSIC, "guess", "matching", *(CUE + cue for cue in given.cues), "other"]
+        found = {name: None for name in order if name in found}
+    column = {name: at for at, name in enumerate(found)}
+    shape = len(conditions), len(found)
     result = Fit(
-        names, np.zeros(shape), np.zeros(shape, bool), np.zeros(shape[0]), np.full(shape[0], NONE)
+        [*found],
+        np.zeros(shape),
+        np.zeros(shape, bool),
+        np.zeros(shape[0]),
+        np.full(shape[0], NONE),
     )
-    for code, owners, levels, counts in _tallies(given, rows, owner, conditions):
-        chances, cues = given.worlds[code].chances, list(given.cues)
-        predicted = predictions(chances, cues, levels, *given.candidates)
-        likelihoods = strategy_fit.log_likelihoods(predicted, counts)
+    for code, owners, levels, tally in _tallies(given, rows, owner, conditions):
+        chances = given.worlds[code].chances
+        predicted = predictions(chances, list(given.cues), levels, *given.candidates)
+        likelihoods = strategy_fit.log_likelihoods(predicted, tally)
         posterior = normalized(likelihoods + np.log(predicted.prior))
-        cells = owners[:, None], np.array([names.index(name) for name in predicted.names])
+        cells = owners[:, None], np.array([column[name] for name in predicted.names])
         result.posterior[cells] = posterior
         result.leaders[cells] = strategy_fit.leaders(likelihoods, posterior)
-        rates = strategy_fit.error_rates(predicted, counts)
-        result.error_rate[owners] = rates[np.arange(len(owners)), posterior.argmax(axis=1)]
-        contrasts = counts * (contrast_types(chances, levels)[1] != NONE)[:, None]
-        classic = predictions(chances, cues, levels, CLASSIC)
-        result.paper[owners] = strategy_fit.maximum_likelihood(classic, contrasts)
+        result.error_rate[owners] = strategy_fit.error_rates(predicted, tally, posterior.argmax(1))
+        result.paper[owners] = strategy_fit.maximum_likelihood(predicted.signs.classic, tally)
     return result
+
+
+def batches(given: Inputs, owner: Ints, conditions: Ints) -> Iterator[tuple[int, Ints, Ints]]:
+    """Cut sorted trials into batches of whole owners in one condition, to bound the memory.
+
+    Each batch is its condition, its owners, and the places of their trials.
+    """
+    lengths = np.bincount(owner, minlength=len(conditions))
+    starts = np.cumsum(lengths) - lengths
+    room = max(strategy_fit.CELLS // len(given.options) // (len(given.cues) + len(NAMED)), 1)
+    for code in np.unique(conditions).tolist():
+        everyone = np.flatnonzero(conditions == code)
+        edges = np.flatnonzero(np.diff(np.cumsum(lengths[everyone]) // room)) + 1
+        for owners in np.split(everyone, edges):
+            yield code, owners, spans(starts[owners], lengths[owners])
 
 
 def _tallies(
     given: Inputs, rows: Ints, owner: Ints, conditions: Ints
-) -> Iterator[tuple[int, Ints, Ints, Floats]]:
-    """Count responses by scenario, for as many owners of one condition at a time as is cheap."""
-    options = len(given.options)
-    lengths = np.bincount(owner, minlength=len(conditions))
-    starts = np.cumsum(lengths) - lengths
-    room = strategy_fit.CELLS // options
-    possible = prod(len(levels) + 1 for levels in given.cues.values())
-    step = max(room // possible, isqrt(room // 16 // max(int(lengths.max()), 1)), 1)
-    for code in given.worlds:
-        everyone = np.flatnonzero(conditions == code)
-        for owners in (everyone[at : at + step] for at in range(0, len(everyone), step)):
-            sizes = lengths[owners]
-            shift = np.repeat(starts[owners] - np.cumsum(sizes) + sizes, sizes)
-            block = rows[np.arange(len(shift)) + shift]
-            levels, scenario = distinct_rows(given.levels.T[:, block].T)
-            if not len(levels):
-                levels = given.levels[:1]
-            member = np.repeat(np.arange(len(owners)), sizes)
-            cell = scenario * options + given.response[block]
-            counts = tally(member, len(owners), cell, len(levels) * options)
-            yield code, owners, levels, counts.reshape(len(owners), -1, options).astype(float)
+) -> Iterator[tuple[int, Ints, Ints, Tally]]:
+    for code, owners, places in batches(given, owner, conditions):
+        block = rows[places]
+        levels, scenario = distinct_rows(given.levels.T[:, block].T)
+        item = scenario * len(given.options) + given.response[block]
+        tally = Tally.of(len(owners), np.searchsorted(owners, owner[places]), item)
+        yield code, owners, levels if len(levels) else given.levels[:1], tally
 
 
 def tested(study: Study) -> Bools:
     """Mark the trials of phases without feedback, unless feedback only starts after them."""
     taught, phase = study.taught, study.codes("phase")
-    if study.task and study.trials["feedback_given"].is_null().all():
-        phases = next(iter(study.task.conditions.values())).phases
-        silent = [one.name for one in phases if one.feedback == "none"]
-        taught = ~np.isin(study.log.names("phase"), silent)[phase]
+    if taught.all():
+        taught = _by_phase(study)[phase]
     if taught.all():
         return ~taught
     if study.log.names("phase") != [UNNAMED]:
@@ -120,6 +105,18 @@ def tested(study: Study) -> Bools:
     first = first_rows(study.unit, len(study.starts), taught)
     began = np.where(first < len(taught), first, 0)
     return ~taught & (np.arange(len(taught)) >= began[study.unit])
+
+
+def _by_phase(study: Study) -> Bools:
+    """Mark the phases with feedback, for a log that does not say: by the task, else by answers."""
+    names = study.log.names("phase")
+    if study.task:
+        phases = [phase for one in study.task.conditions.values() for phase in one.phases]
+        taught = {phase.name for phase in phases if phase.feedback != "none"}
+        silent = {phase.name for phase in phases} - taught
+        return np.array([bool(taught) and name not in silent for name in names])
+    judged = study.codes("phase")[study.trials["correct"].is_not_null().to_numpy()]
+    return (np.bincount(judged, minlength=len(names)) > 0) | (len(judged) == 0)
 
 
 def classified(given: Inputs, test: Bools) -> Bools:
@@ -133,7 +130,7 @@ def people(given: Inputs, test: Bools) -> tuple[pl.DataFrame, Fit]:
     """Classify every unit."""
     study, chosen = given.study, classified(given, test)
     rows = np.flatnonzero(chosen & (given.response != NONE))
-    found = fit(given, rows, study.unit[rows], given.condition[study.starts])
+    found = fit(given, rows, study.unit[rows], given.conditions)
     trials = np.bincount(study.unit[rows], minlength=len(study.starts))
     on_test = np.bincount(study.unit[chosen & ~test], minlength=len(trials)) == 0
     table = study.units.with_columns(

@@ -74,5 +74,8 @@ def upgrade() -> None:
         sa.Column("action", sa.Text),
     )
     op.create_table(
+        "erasures", sa.Column("id", sa.Integer, primary_key=True), sqlite_autoincrement=True
+    )
+    op.create_table(
         "sign_ins", sa.Column("digest", sa.Text, primary_key=True), *_needed(sa.Double, "expires")
     )

@@ -40,9 +40,10 @@ async function attempt(url, options, read) {
   } catch {
     return {};
   }
-  if (reply.status >= 500 || [408, 429].includes(reply.status)) {
-    return { wait: Number(reply.headers.get("Retry-After")) };
-  }
+  const wait = Number(reply.headers.get("Retry-After"));
+  // A long wait follows too many wrong codes. Sending the same one again would not help.
+  const soon = reply.status === 429 && !(wait > 10);
+  if (soon || reply.status >= 500 || reply.status === 408) return { wait };
   const { error, message } = await reply.json().catch(() => ({ message: `HTTP ${reply.status}` }));
   throw new Refusal(error, message);
 }

@@ -1,5 +1,5 @@
 import { button, el } from "./dom.js";
-import { Shares, typedNumber } from "./shares.js";
+import { Shares, stepThrough, typedNumber } from "./shares.js";
 import { label, say } from "./words.js";
 
 /** Up to this many cells, every cue starts open. */
@@ -9,35 +9,43 @@ const FEW = 120;
  * A table of chances: for each cue, a row an option, and each row stays at 100.
  *
  * `cues` is {cue: [levels]}. `start` (fractions) and `counts` (cases seen, shown under the fields)
- * are {cue: {option: {level: number}}}, and may have gaps.
+ * are {cue: {option: {level: number}}}, and may have gaps. `changed` is called after every edit.
  * Returns {element, value}, where value() gives the whole table in the shape of `start`.
  */
-export function chancesControl(cues, options, { start, counts } = {}) {
+export function chancesControl(cues, options, { start, counts, changed } = {}) {
   const small = Object.values(cues).flat().length * options.length <= FEW;
   const tables = Object.entries(cues).map(([cue, levels], i) => {
-    const table = cueTable(cue, levels, options, start?.[cue], counts?.[cue]);
+    const table = cueTable(cue, levels, options, start?.[cue], counts?.[cue], changed);
     table.element.open = small || i === 0;
     return [cue, table];
   });
+  function useAllCounts() {
+    for (const [cue, table] of tables) if (counts[cue]) table.useCounts();
+  }
   const element = el(
     "div",
-    { class: "chances", onkeydown: (event) => move(event, element) },
+    { class: "chances" },
+    counts && tables.length > 1 && button(say("use_all_counts"), useAllCounts, "quiet"),
     tables.map(([, table]) => table.element),
   );
+  stepThrough(element);
   const value = () => Object.fromEntries(tables.map(([cue, table]) => [cue, table.value()]));
   return { element, value };
 }
 
-function cueTable(cue, levels, options, start, counts) {
-  const changed = el("span", { class: "badge", hidden: true }, say("changed"));
+function cueTable(cue, levels, options, start, counts, changed) {
+  const badge = el("span", { class: "badge", hidden: true }, say("changed"));
   const inRow = (table, option) => levels.map((level) => table?.[option]?.[level] ?? 0);
   const rows = options.map((option) => {
     const shares = new Shares(inRow(start, option), () => {
-      changed.hidden = false;
+      badge.hidden = false;
       for (const field of fields) field.refresh();
+      changed?.();
     });
     const fields = levels.map((level, i) => shares.field(i, say("chance", { cue, level, option })));
-    const seen = inRow(counts, option).map((count) => say("seen", { count }));
+    const seen = inRow(counts, option).map((count) =>
+      say("seen", { count: Math.round(10 * count) / 10 }),
+    );
     const cells = fields.map((field, i) =>
       el("td", {}, field, counts && el("div", { class: "muted" }, seen[i])),
     );
@@ -79,26 +87,11 @@ function cueTable(cue, levels, options, start, counts) {
   const element = el(
     "details",
     {},
-    el("summary", {}, el("b", {}, label(cue)), " ", changed),
+    el("summary", {}, el("b", {}, label(cue)), " ", badge),
     el("div", { class: "scroll" }, table),
     counts && button(say("use_counts"), useCounts, "quiet"),
   );
   const value = () =>
     Object.fromEntries(rows.map((row) => [row.option, row.shares.fractions(levels)]));
-  return { element, value };
-}
-
-/** Enter goes to the next field and the arrows up and down, on into the neighbouring cue. */
-function move(event, element) {
-  const fields = [...element.querySelectorAll("input")];
-  const at = fields.indexOf(event.target);
-  if (at < 0) return;
-  const width = event.target.closest("tr").cells.length - 1;
-  const step = { Enter: event.shiftKey ? -1 : 1, ArrowDown: width, ArrowUp: -width }[event.key];
-  if (!step) return;
-  event.preventDefault();
-  const next = fields[at + step];
-  if (!next) return;
-  next.closest("details").open = true;
-  next.focus();
+  return { element, value, useCounts };
 }

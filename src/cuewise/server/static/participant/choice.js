@@ -3,17 +3,27 @@ import { mediaElement } from "./media.js";
 import { adviceBadge } from "./probabilities.js";
 import { label, say } from "./words.js";
 
+/** The key for each option: its own name where all are one character, else its place. */
+export function keysFor(options) {
+  const own = options.map((name) => name.toUpperCase());
+  if (own.every((name) => /^[A-Z0-9]$/.test(name))) return own;
+  // Pressing 1 must never choose an option called 0.
+  if (options.some((name) => /^\d+$/.test(name))) return [];
+  return options.slice(0, 9).map((_, i) => String(i + 1));
+}
+
 /**
- * A button for each option, with its picture if `pictures` has one. The digits choose too, until
+ * A button for each option, with its picture if `pictures` has one. Its key chooses it too, until
  * `signal` aborts. Each button submits the form around it. Returns {element, value}.
  */
 export async function choiceControl(options, { pictures, advice, start, signal }) {
   let chosen = null;
+  const keys = keysFor(options);
   const images = await Promise.all(
-    options.map((name) => pictures[name] && mediaElement(pictures[name], "")),
+    options.map((name) => Object.hasOwn(pictures, name) && mediaElement(pictures[name], "")),
   );
   const buttons = options.map((name, i) => {
-    const key = i < 9 && String(i + 1);
+    const key = keys[i];
     const onclick = () => {
       chosen = name;
     };
@@ -26,14 +36,14 @@ export async function choiceControl(options, { pictures, advice, start, signal }
     );
   });
   onKey((event) => {
-    // By the key's place, since some keyboards put the digits behind Shift.
+    // A digit goes by the key's place, since some keyboards put the digits behind Shift.
     const digit = /^(?:Digit|Numpad)(\d)$/.exec(event.code)?.[1];
-    buttons[digit - 1]?.click();
+    buttons[keys.indexOf(digit ?? event.key.toUpperCase())]?.click();
   }, signal);
   const element = el(
     "fieldset",
     {},
-    el("legend", {}, start ? say("choose_again", { option: start }) : say("choose")),
+    el("legend", {}, start ? say("choose_again", { option: label(start) }) : say("choose")),
     el("div", { class: "options" }, buttons),
   );
   return { element, value: () => chosen };

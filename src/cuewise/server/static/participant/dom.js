@@ -58,6 +58,7 @@ export function proceed(parent, label) {
       resolve();
     });
     onKey((event) => {
+      if (!go.isConnected) return pressed.abort();
       if (event.key !== "Enter" || event.target.closest("a, button, input, summary")) return;
       event.preventDefault();
       go.click();

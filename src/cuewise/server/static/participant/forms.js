@@ -24,19 +24,28 @@ function fillIn(prompt, heading, text, control) {
   );
 }
 
-export const answerQuestions = (prompt) =>
-  fillIn(
-    prompt,
-    label(prompt.phase),
-    prompt.phase_instructions,
-    questionsControl(prompt.questions),
+/** What has been filled in so far outlasts a reload. Returns the control's {start, changed}. */
+function draft({ trial, previous }, memory, value) {
+  const kept = memory.get("draft");
+  return {
+    start: kept?.trial === trial ? kept.value : previous,
+    changed: () => memory.set({ draft: { trial, value: value() } }),
+  };
+}
+
+export function answerQuestions(prompt, { memory }) {
+  const control = questionsControl(
+    prompt.questions,
+    draft(prompt, memory, () => control.value()),
   );
+  return fillIn(prompt, label(prompt.phase), prompt.phase_instructions, control);
+}
 
 export function estimateChances(prompt, { info, memory }) {
-  const draft = memory.get("draft");
-  const start = draft?.trial === prompt.trial ? draft.table : prompt.previous;
-  const control = chancesControl(info.cues, prompt.options, { start });
-  const keep = () => memory.set({ draft: { trial: prompt.trial, table: control.value() } });
-  for (const type of ["input", "paste"]) control.element.addEventListener(type, keep);
+  const control = chancesControl(
+    info.cues,
+    prompt.options,
+    draft(prompt, memory, () => control.value()),
+  );
   return fillIn(prompt, say("chances"), say("chances_help"), control);
 }

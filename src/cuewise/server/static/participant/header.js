@@ -21,7 +21,7 @@ export function showProgress(prompt) {
   );
 }
 
-export function showInstructionsButton({ instructions, phase_instructions }) {
+export function showInstructionsButton({ instructions, phase_instructions } = {}) {
   const again = () =>
     ask(say("instructions"), [prose(instructions), prose(phase_instructions)], {
       close: say("close"),

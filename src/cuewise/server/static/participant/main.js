@@ -52,14 +52,15 @@ function giveWayToNewerTabs(page) {
 }
 
 async function attend(page) {
-  const { memory } = page;
+  const { info, memory } = page;
+  const play = info.team ? (await import("../team/team.js")).playTeam : playRun;
   const reloaded = performance.getEntriesByType("navigation")[0]?.type === "reload";
   if (!memory.get("run")) await signIn(page);
   else if (!reloaded && !page.recruit) await welcomeBack(page, () => leave("sign_out", page));
   for (;;) {
     showMenu(page, (how) => leave(how, page).catch(failed));
     if (memory.get("fresh")) await handOverCode(page);
-    const refusal = await playRun(page).catch((error) => error);
+    const refusal = await play(page).catch((error) => error);
     if (refusal.key === "closed") {
       await proceed(showCard(refusal.message, el("p", {}, say("closed_help"))), say("retry"));
     } else if (refusal.key === "no_run") {
@@ -89,6 +90,7 @@ async function main() {
 
 function failed(error) {
   if (!(error instanceof Refusal)) reportError(error);
+  halt();
   deadEnd(say("failed"), error.message, say("retry"));
 }
 

@@ -1,22 +1,27 @@
 import { el } from "./dom.js";
-import { Shares } from "./shares.js";
+import { Shares, stepThrough } from "./shares.js";
 import { label, percent, say } from "./words.js";
 
 /**
  * A slider and a field for each of `names`, which together stay at 100.
  *
- * `start` and `advice` are {name: fraction}; without `start` all begin equal.
+ * `start` and `advice` are {name: fraction}; without `start` all begin equal. `changed` is called
+ * after every edit.
  * Returns {element, value}, where value() gives {name: fraction}.
  */
-export function probabilityControl(names, { start, advice, legend } = {}) {
+export function probabilityControl(names, { start, advice, legend, changed } = {}) {
   const shares = new Shares(
     names.map((name) => start?.[name] ?? 0),
-    refresh,
+    () => {
+      refresh();
+      changed?.();
+    },
   );
   const fields = names.map((name, i) => shares.field(i, say("in_percent", { name: label(name) })));
   const sliders = names.map((name, i) =>
     el("input", {
       type: "range",
+      tabindex: -1,
       "aria-label": label(name),
       oninput: (event) => shares.set(i, event.target.valueAsNumber),
     }),
@@ -41,7 +46,8 @@ export function probabilityControl(names, { start, advice, legend } = {}) {
   refresh();
   const heading = el("legend", {}, legend ?? say("probabilities"));
   const note = el("p", { class: "muted" }, say("total"));
-  return { element: el("fieldset", {}, heading, note, rows), value: () => shares.fractions(names) };
+  const list = stepThrough(el("div", { class: "probabilities" }, rows));
+  return { element: el("fieldset", {}, heading, note, list), value: () => shares.fractions(names) };
 }
 
 /** What the aid makes of one option, if it has spoken. */

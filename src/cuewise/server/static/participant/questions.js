@@ -2,28 +2,34 @@ import { el } from "./dom.js";
 import { say } from "./words.js";
 
 /** A page of questions. Returns {element, value}; value() leaves out those not answered. */
-export function questionsControl(questions) {
-  const parts = questions.map((question, i) => {
+export function questionsControl(questions, { start, changed }) {
+  const parts = questions.map((question) => {
     const text = [
       question.text,
       !question.required && el("span", { class: "muted" }, ` ${say("optional")}`),
     ];
-    return question.kind === "choice" ? choices(question, text, `q${i}`) : typed(question, text);
+    const control = question.kind === "choice" ? choices : typed;
+    return control(question, text, start?.[question.name]);
   });
   const answers = () => questions.map((question, i) => [question.name, parts[i].value()]);
   return {
     element: el(
       "div",
-      { class: "stack" },
+      { class: "stack", oninput: changed },
       parts.map((part) => part.element),
     ),
     value: () => Object.fromEntries(answers().filter(([, answer]) => answer != null)),
   };
 }
 
-function choices({ choices, several, required }, text, name) {
+function choices({ name, choices, several, required }, text, start) {
   const boxes = choices.map((value) =>
-    el("input", { type: several ? "checkbox" : "radio", name, value }),
+    el("input", {
+      type: several ? "checkbox" : "radio",
+      name,
+      value,
+      checked: [start].flat().includes(value),
+    }),
   );
   const ticked = () => boxes.filter((box) => box.checked).map((box) => box.value);
   const check = () =>
@@ -39,18 +45,19 @@ function choices({ choices, several, required }, text, name) {
   return { element, value: () => (several && ticked().length ? ticked() : ticked()[0]) };
 }
 
-function typed({ kind, required }, text) {
+function typed({ kind, required }, text, value) {
   const number = kind === "number";
   const field = el("input", {
     required,
+    value,
     autocomplete: "off",
     ...(number
       ? { type: "number", step: "any" }
       : { maxlength: 500, pattern: required && ".*\\S.*" }),
   });
-  function value() {
+  function answer() {
     if (!field.value.trim()) return null;
     return number ? field.valueAsNumber : field.value.trim();
   }
-  return { element: el("label", {}, text, field), value };
+  return { element: el("label", {}, text, field), value: answer };
 }

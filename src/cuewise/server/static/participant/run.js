@@ -1,6 +1,7 @@
 // The way through a run. The server says what comes next; this shows it and sends the response.
 
 import { call } from "./api.js";
+import { keysFor } from "./choice.js";
 import { announce, el, proceed, prose, showCard } from "./dom.js";
 import { showFeedback } from "./feedback.js";
 import { answerQuestions, estimateChances } from "./forms.js";
@@ -17,6 +18,8 @@ const SCREENS = {
   chances: estimateChances,
   questions: answerQuestions,
 };
+/** The page is not told whether feedback will come, so it keeps this many trials in case. */
+const RECALLED = 100;
 const judged = (prompt) => SCREENS[prompt.kind] === playTrial;
 const path = ({ memory }) => `runs/${memory.get("run")}`;
 const seconds = (ms) => ({ seconds: Math.round(ms) / 1000 });
@@ -32,7 +35,7 @@ export async function playRun(page) {
     showInstructionsButton(prompt);
     preload(prompt.media);
     if (judged(prompt)) await introduce(prompt, page);
-    const body = await SCREENS[prompt.kind](prompt, page);
+    const body = { ...(await SCREENS[prompt.kind](prompt, page)), shown: prompt.shown };
     // Kept until its feedback has been read, so that a reload loses neither.
     page.memory.set({ turn: { prompt, body }, unsent: true });
     prompt = await send({ prompt, body }, page);
@@ -48,31 +51,39 @@ async function resend(turn, page) {
 /** Store a response, show its feedback, and return the next prompt. */
 async function send({ prompt, body }, page) {
   const { memory } = page;
-  const reply = await stored(body, page);
+  const reply = await stored(prompt, body, page);
   memory.set({ unsent: false });
   preload(reply.prompt?.media);
   if (judged(prompt) && !reply.refused) {
-    const responses = { ...memory.get("responses"), [prompt.trial]: inBrief(body.response) };
-    memory.set({ responses });
+    const latest = Object.entries(memory.get("said") ?? {}).slice(-RECALLED);
+    const said = Object.fromEntries([...latest, [prompt.trial, toRecall(prompt, body.response)]]);
+    memory.set({ said });
     // A missed trial always waits, so that a run does not drain away in front of an empty chair.
     const feedback = reply.feedback ?? (body.response === null && { missed: true });
-    if (feedback) await showFeedback(feedback, { kind: prompt.kind, responses });
-    if (reply.feedback) memory.set({ responses: {} });
+    if (feedback) await showFeedback(feedback, prompt.kind, said);
+    if (reply.feedback) memory.set({ said: {} });
   }
   memory.set({ turn: null, draft: reply.refused && memory.get("draft") });
   return reply.prompt;
 }
 
-async function stored(body, page) {
+async function stored(answered, body, page) {
   try {
     return await call("POST", `${path(page)}/responses`, body, "unsent");
   } catch (refusal) {
     if (!["conflict", "invalid", "too_large"].includes(refusal.key)) throw refusal;
-    const { prompt } = await call("GET", path(page));
-    if (prompt)
+    const { prompt, released } = await call("GET", path(page));
+    // Being released in mid-trial is nobody's mistake.
+    if (prompt && !(released && judged(answered))) {
       await proceed(showCard(say("not_taken"), el("p", {}, refusal.message)), say("continue"));
+    }
     return { prompt, refused: true };
   }
+}
+
+/** What feedback that is held back will need of a trial. Cues that had one look are not kept. */
+function toRecall({ cues, media, pictured, done, exposure_ms }, response) {
+  return { text: inBrief(response), prompt: !exposure_ms && { cues, media, pictured, done } };
 }
 
 /** A response in a few words: the option, or the likeliest one with its probability. */
@@ -91,8 +102,8 @@ async function introduce(prompt, { memory }) {
     say("trials", { count: prompt.phase_trials - prompt.phase_trial + 1 }),
     prompt.exposure_ms && say("exposure", seconds(prompt.exposure_ms)),
     prompt.time_limit_ms && say("time_limit", seconds(prompt.time_limit_ms)),
-    prompt.kind === "choice" && say("keys", { last: Math.min(prompt.options.length, 9) }),
   ].filter(Boolean);
+  const keys = prompt.kind === "choice" && keysFor(prompt.options).length > 0;
   const card = showCard(
     prompt.action ? say("practice") : label(prompt.phase),
     last && el("p", { class: "notice" }, say(prompt.action ? "practice_added" : "break")),
@@ -102,10 +113,11 @@ async function introduce(prompt, { memory }) {
       "ul",
       { class: "facts" },
       facts.map((fact) => el("li", {}, fact)),
+      keys && el("li", { class: "keys" }, say("keys")),
     ),
   );
   await proceed(card, say("start"));
-  memory.set({ stage, responses: {} });
+  memory.set({ stage, said: {} });
 }
 
 /** Show the summary, and return the next prompt if the instructor ever adds one. */
@@ -113,11 +125,12 @@ async function finish(page) {
   let state = await call("GET", path(page));
   if (state.prompt) return state.prompt;
   showProgress(null);
+  showInstructionsButton();
   announce("");
   showSummary(await call("GET", `${path(page)}/summary`), state.released);
   page.memory.set({ stage: { ...page.memory.get("stage"), phase: null } });
   while (!state.prompt) {
-    await pause(2000);
+    await pause(3000);
     if (!document.hidden) state = await call("GET", path(page), undefined, null);
   }
   return state.prompt;

@@ -10,6 +10,26 @@ export function typedNumber(text) {
   return /^(\d+\.?\d*|\.\d+)$/.test(plain) ? Number(plain) : Number.NaN;
 }
 
+/**
+ * In `parent`, Enter goes to the next field, and from the last to the form's submit button, so that
+ * it never sends half-typed shares. In a table, the arrows go up and down.
+ */
+export function stepThrough(parent) {
+  parent.addEventListener("keydown", (event) => {
+    const fields = [...parent.querySelectorAll(".share")];
+    const at = fields.indexOf(event.target);
+    const width = event.target.closest("tr")?.querySelectorAll(".share").length ?? 1;
+    const step = { Enter: event.shiftKey ? -1 : 1, ArrowDown: width, ArrowUp: -width }[event.key];
+    if (at < 0 || !step) return;
+    event.preventDefault();
+    const submit = event.target.form?.querySelector("button:not([type=button])");
+    const next = at + step < fields.length ? fields[at + step] : submit;
+    next?.closest("details")?.setAttribute("open", "");
+    next?.focus();
+  });
+  return parent;
+}
+
 export class Shares {
   #touched = [];
   #before = [];
@@ -72,6 +92,7 @@ export class Shares {
     const field = el("input", {
       class: "share number",
       inputmode: "decimal",
+      enterkeyhint: "next",
       autocomplete: "off",
       "aria-label": name,
       onfocus: () => field.select(),

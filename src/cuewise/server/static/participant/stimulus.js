@@ -21,7 +21,7 @@ function noise() {
  * Lay out a prompt's cues, unseen. Cues and mask are drawn ahead on layers of their own, so that
  * showing one changes only its opacity.
  *
- * Returns {element, reveal, expose, withhold}; one of the three is called once it is on screen.
+ * Returns {element, show, reveal, expose, withhold}; one of the four is called once it is on screen.
  */
 export async function stimulus(prompt) {
   const all = Object.entries(prompt.cues);
@@ -35,7 +35,7 @@ export async function stimulus(prompt) {
     "div",
     { class: "cues", inert: true },
     media,
-    list.length > 0 && el("dl", { class: list.length > 8 && "many" }, list),
+    list.length > 0 && el("dl", { class: list.length > 6 && "many" }, list),
   );
   const point = el(
     "p",
@@ -62,6 +62,7 @@ export async function stimulus(prompt) {
 
   return {
     element,
+    show: cuesOn,
 
     /** Show the cues and leave them up. Calls `open` in the same frame, and returns its time. */
     async reveal(open) {

@@ -21,14 +21,15 @@ const chart = (caption, rows) =>
 export function showSummary({ trials, correct, blocks, categories, completion_url }, released) {
   const stretches = blocks.map((block) =>
     bar(
-      say("block", { ...block, phase: label(block.phase) }),
+      say(block.trials > 1 ? "block" : "block_of_one", { ...block, phase: label(block.phase) }),
       block.correct,
       block.trials,
       percent(block.correct / block.trials),
     ),
   );
+  const labelled = Object.values(categories).reduce((total, count) => total + count, 0);
   const kinds = Object.entries(categories).map(([name, count]) =>
-    bar(say(name), count, trials, count, name.startsWith("effective") ? "good" : "bad"),
+    bar(say(name), count, labelled, count, name.startsWith("effective") ? "good" : "bad"),
   );
   const back =
     completion_url &&
@@ -46,6 +47,6 @@ export function showSummary({ trials, correct, blocks, categories, completion_ur
         say("score", { correct, trials }),
       ),
     chart(say("by_block"), stretches),
-    trials > 0 && chart(say("by_category"), kinds),
+    labelled > 0 && chart(say("by_category"), kinds),
   );
 }

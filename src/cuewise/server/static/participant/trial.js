@@ -142,5 +142,5 @@ export async function showAnswered(prompt, response, { info }) {
   const { cues, form } = await layOut(given, info, AbortSignal.abort());
   markChosen(form, response);
   if (prompt.exposure_ms) cues.withhold("");
-  else await cues.reveal(() => {});
+  else cues.show();
 }

@@ -1,0 +1,73 @@
+// The line to the server: moves go out in order, and the member's desk comes back.
+
+import { call } from "../participant/api.js";
+import { pause } from "../participant/timing.js";
+
+const POLL_MS = 300;
+const HEARTBEAT_MS = 20_000;
+
+export class Link {
+  #wake = () => {};
+  #heard = 0;
+  view = null;
+
+  /** `refused` is called with the reason when a move is not taken. */
+  constructor(memory, refused) {
+    Object.assign(this, { memory, refused, path: `runs/${memory.get("run")}` });
+  }
+
+  get #outbox() {
+    return this.memory.get("outbox") ?? [];
+  }
+
+  #keep(outbox) {
+    this.memory.set({ outbox, unsent: outbox.length > 0 });
+  }
+
+  /** Keep a piece of work until it is stored. It replaces any waiting one with the same `key`. */
+  save(key, move) {
+    const body = { day: this.view.day, ...move };
+    this.#keep([...this.#outbox.filter((each) => each.key !== key), { key, body }]);
+  }
+
+  /** Make a move at once, after any work that is waiting. */
+  send(move) {
+    this.save(JSON.stringify(move), move);
+    this.#wake();
+  }
+
+  /** Tell the team, now and then, that someone is at work here. */
+  stir() {
+    if (!this.view || Date.now() - this.#heard < HEARTBEAT_MS) return;
+    this.#heard = Date.now();
+    if (this.view.work) this.save("here", { move: "here" });
+  }
+
+  async #flush() {
+    for (let next; (next = this.#outbox[0]); ) {
+      const refusal = await call("POST", `${this.path}/moves`, next.body, "unsent").then(
+        () => null,
+        (error) => error,
+      );
+      if (refusal?.key === "paused") return;
+      if (refusal && !["conflict", "invalid", "too_large"].includes(refusal.key)) throw refusal;
+      if (refusal) this.refused(refusal.message);
+      this.#keep(this.#outbox.filter((each) => each !== next));
+    }
+  }
+
+  /** Call `draw` with each new view, for as long as the page is open. Throws a Refusal. */
+  async follow(draw) {
+    for (;;) {
+      const woken = new Promise((wake) => {
+        this.#wake = wake;
+      });
+      await this.#flush();
+      const view = await call("GET", `${this.path}/desk?unless=${this.view?.version}`);
+      // Work that a pause held back must be in the view that the desk is drawn from.
+      const behind = !this.view?.work && !view.paused && this.#outbox.length > 0;
+      if (view.version && !behind) draw((this.view = view));
+      await Promise.race([woken, pause(POLL_MS)]);
+    }
+  }
+}

@@ -1,0 +1,1 @@
+"""Serving a team exercise: one stored run, which several people share."""

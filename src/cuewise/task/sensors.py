@@ -1,0 +1,72 @@
+"""What a sensor's record says of a cue, and what it warrants."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from cuewise.core.arrays import Floats
+
+
+class Record(NamedTuple):
+    """What a sensor saw of one cue: a description, a count, or both."""
+
+    description: str | None
+    count: int | None
+
+
+@dataclass(frozen=True)
+class Sensor:
+    """The reference table of one cue, at one condition's fidelity."""
+
+    name: str
+    descriptions: tuple[str | None, ...]
+    """For each level. Levels with the same description look alike."""
+    counts: tuple[int | None, ...]
+    unit: str = ""
+    count_error: float = 0
+
+    def counted(self, level: int) -> range | None:
+        """Give the counts that a level can show, which are all equally likely."""
+        if (count := self.counts[level]) is None:
+            return None
+        off = int(count * self.count_error + 1e-9)
+        return range(count - off, count + off + 1)
+
+    def record(self, level: int, draw: float) -> Record:
+        """Record a level. `draw`, from 0 up to 1, settles how far the count is off."""
+        counts = self.counted(level)
+        return Record(self.descriptions[level], counts[int(draw * len(counts))] if counts else None)
+
+    def reading(self, record: Record, growth: float = 1) -> Floats:
+        """Give the levels' probabilities that a record warrants, if all were equally likely.
+
+        In a grouping that has grown by this share, so many of the cues have their final level.
+        The others show any level.
+
+        >>> Sensor("photo", ("truck", "truck", "tank"), (None,) * 3).reading(Record("truck", None))
+        array([0.5, 0.5, 0. ])
+        """
+        fits = np.array([float(record.description == each) for each in self.descriptions])
+        for level in range(len(fits)):
+            if counts := self.counted(level):
+                fits[level] *= (record.count in counts) / len(counts)
+        shares: Floats = growth * fits / fits.sum() + (1 - growth) / len(fits)
+        return shares
+
+    @property
+    def blurs(self) -> bool:
+        """Whether some fresh record fits more than one level."""
+        ends = (self.record(level, draw) for level in range(len(self.counts)) for draw in (0, 0.999))
+        return any(self.reading(record).max() < 1 for record in ends)
+
+    def worded(self, description: str | None, count: int | str | None) -> str:
+        """Write a record as an observer reads it."""
+        counted = "" if count is None else f"{count} {self.unit}".strip()
+        return "; ".join(filter(None, (description, counted)))
+
+    def reference(self, level: int) -> str:
+        """Write a level's entry in the reference table."""
+        counts = self.counted(level) or range(0)
+        span = f"{counts[0]}\N{EN DASH}{counts[-1]}" if len(counts) > 1 else self.counts[level]
+        return self.worded(self.descriptions[level], span)
