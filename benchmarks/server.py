@@ -202,7 +202,9 @@ def main():
     pace = f"{1 / theirs:,.0f} a second, {their_cpu * 1e6:,.0f} µs of CPU each"
     report(f"oTree: store a trial, {FLAT_OUT} people flat out", theirs, memory, pace)
     (ours, our_cpu), memory = asyncio.run(cuewise_flat_out())
-    pace = f"{1 / ours:,.0f} a second, {our_cpu * 1e6:,.0f} µs of CPU each: {theirs / ours:.0f}x oTree"
+    pace = (
+        f"{1 / ours:,.0f} a second, {our_cpu * 1e6:,.0f} µs of CPU each: {theirs / ours:.0f}x oTree"
+    )
     report(f"Store a trial, {FLAT_OUT} people flat out", ours, memory, pace)
     asyncio.run(crowd())
 

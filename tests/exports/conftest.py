@@ -54,6 +54,8 @@ def reads_back(log, tmp_path):
         )
         assert plain.height == log.height
         order = ["participant", "trial"]
-        assert_frame_equal(ours.sort(order), plain.sort(order), check_exact=True, check_column_order=False)
+        assert_frame_equal(
+            ours.sort(order), plain.sort(order), check_exact=True, check_column_order=False
+        )
 
     return check

@@ -8,8 +8,8 @@ import numpy as np
 import polars as pl
 
 from cuewise.aid.cases import columns_of
-from cuewise.aid.tables import UNOBSERVED, values_in
 from cuewise.aid.estimator import BayesAid
+from cuewise.aid.tables import UNOBSERVED, values_in
 from cuewise.core import scores
 from cuewise.core.arrays import NONE, Floats, Ints
 from cuewise.errors import CuewiseError, UsageError, listed, suggestion

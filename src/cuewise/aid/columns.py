@@ -83,7 +83,12 @@ def _judged(sheet: Sheet, column: str, named: bool) -> Cue | str:
     if count > min(FEW, filled / 2):
         values = _numbers(sheet, column)
         varied = count > max(FEW, filled / 2) or count == filled >= _TELLING
-        if not named and count > filled / 3 and _LIKELY_IDENTIFIER.fullmatch(column) and _whole(values):
+        if (
+            not named
+            and count > filled / 3
+            and _LIKELY_IDENTIFIER.fullmatch(column)
+            and _whole(values)
+        ):
             return "an identifier"
         if not named and varied and not len(values):
             return "an identifier or free text"

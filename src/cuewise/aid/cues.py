@@ -72,7 +72,9 @@ def binned(name: str, values: Floats, cut: int | Sequence[float] | None) -> Cue:
         values = values if len(values) else np.zeros(1)
         found = np.quantile(values, np.arange(1, count) / count, method="lower")
         # An edge at the largest value would leave the last bin empty.
-        cut = np.minimum(found, values.max(where=values < values.max(), initial=values.min())).tolist()
+        cut = np.minimum(
+            found, values.max(where=values < values.max(), initial=values.min())
+        ).tolist()
     edges = sorted({float(edge) for edge in cut})
     if not edges or not np.isfinite(edges).all():
         raise UsageError(f"{name}: the bins have no edges; give numbers, such as 40 and 60.")

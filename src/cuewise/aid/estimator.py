@@ -233,7 +233,9 @@ class BayesAid:
     def _grown(self, sheet: Sheet) -> tuple[list[Cue], list[Ints]]:
         found = [
             cue.grown([*reported, *(values_in(sheet, column) if column and not cue.edges else ())])
-            for cue, (column, reported) in zip(self.cues_, columns_of(sheet, self.cues_), strict=True)
+            for cue, (column, reported) in zip(
+                self.cues_, columns_of(sheet, self.cues_), strict=True
+            )
         ]
         return [cue for cue, _ in found], [places for _, places in found]
 

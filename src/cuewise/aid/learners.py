@@ -7,7 +7,15 @@ import numpy as np
 
 from cuewise.aid.base import Aid, log_ratio, schedule, top_two
 from cuewise.core.arrays import NONE, Floats, Ints, tally
-from cuewise.core.bayes import (Chances, Evidence, blocks, log, log_likelihood, log_product, normalized)
+from cuewise.core.bayes import (
+    Chances,
+    Evidence,
+    blocks,
+    log,
+    log_likelihood,
+    log_product,
+    normalized,
+)
 
 DECAYS = np.array([1, 0.995, 0.98])
 SMOOTHINGS = np.array([1 / 64, 1 / 8, 1 / 2, 2, 8, 32])

@@ -91,7 +91,11 @@ class _Team:
             if (rows := by_cue.get((cue,))) is not None:
                 shares = [start + level for start in (PROBABILITY, IDEAL) for level in levels]
                 rows = _plain(rows, "participant", "given", "record", *shares)
-                rows = rows.join(keys.unique(_PERIOD) if given else keys, _PERIOD if given else _CASE, maintain_order="left")
+                rows = rows.join(
+                    keys.unique(_PERIOD) if given else keys,
+                    _PERIOD if given else _CASE,
+                    maintain_order="left",
+                )
                 yield number, cue, levels, rows
 
     def _scored(self, rows: pl.DataFrame, given: Floats, answers: Ints) -> pl.DataFrame:
@@ -126,7 +130,9 @@ class _Team:
             parts.append(self._scored(shown, said, true))
         if not parts:
             return self._scored(
-                self.cases.clear().with_columns(cue=None, warranted=pl.lit(0.0)), np.zeros((0, 2)), np.zeros(0, int)
+                self.cases.clear().with_columns(cue=None, warranted=pl.lit(0.0)),
+                np.zeros((0, 2)),
+                np.zeros(0, int),
             )
         return pl.concat(parts).sort("team", "day", "grouping", maintain_order=True)
 
@@ -192,13 +198,17 @@ class _Team:
             own, true = self.sources.estimates.get(unit), self._truth.get(row["period"])
             ends = [None, None]
             if own is not None and true is not None:
-                by_cue = [scores.agreement(own.flat[[0, -1], :, at], true.flat[:, at]) for at in spans]
+                by_cue = [
+                    scores.agreement(own.flat[[0, -1], :, at], true.flat[:, at]) for at in spans
+                ]
                 ends = np.mean(by_cue, axis=(0, 2)).tolist()
             agreed.append(ends)
         agreement = pl.DataFrame(
             agreed, {"first_agreement": pl.Float64, "agreement": pl.Float64}, orient="row"
         )
-        human = estimates.filter(source="human").group_by(keys).agg(pl.len().alias("trials"), *_MEANS)
+        human = (
+            estimates.filter(source="human").group_by(keys).agg(pl.len().alias("trials"), *_MEANS)
+        )
         units = self.trials[self.study.starts].select(keys).hstack(agreement)
         return units.join(human, keys, "left", maintain_order="left")
 
@@ -215,12 +225,20 @@ class _Team:
         own, parts = self.sources.own(weigh), []
         answered = self.trials.filter(~np.isnan(self.sources.human[:, 0] + own[:, 0]))
         for period, rows in self._periods(answered):
-            if (true := self._truth.get(period)) is not None and len(readings) == len(reports.sizes):
+            if (true := self._truth.get(period)) is not None and len(readings) == len(
+                reports.sizes
+            ):
                 given = [weigh(true, each[rows]) for each in ideal]
                 given += [own[rows], self.sources.human[rows]]
                 losses = [scores.log_loss(each, answers[rows]).mean() for each in given]
-                steps = {"step": list(STEPS), "log_loss": losses, "added": np.diff(losses, prepend=0)}
-                parts.append(self.trials[period].select(_PERIOD).join(pl.DataFrame(steps), how="cross"))
+                steps = {
+                    "step": list(STEPS),
+                    "log_loss": losses,
+                    "added": np.diff(losses, prepend=0),
+                }
+                parts.append(
+                    self.trials[period].select(_PERIOD).join(pl.DataFrame(steps), how="cross")
+                )
         return pl.concat(parts) if parts else pl.DataFrame()
 
 

@@ -1,9 +1,6 @@
 """The one place that decides which analyses a log gets."""
 
-from importlib import import_module
-from importlib.util import find_spec
-
-from cuewise.analysis import curves, learning, scores, strategies, verdicts
+from cuewise.analysis import contrasts, curves, debrief, learning, scores, strategies, verdicts
 from cuewise.analysis.findings import Findings
 from cuewise.analysis.labels import trials_table
 from cuewise.analysis.study import Study
@@ -12,11 +9,7 @@ from cuewise.progress import Progress, silent
 
 def assess(study: Study, progress: Progress = silent) -> Findings:
     """Run every analysis that applies."""
-    debrief, contrasts = (
-        find_spec(name) and import_module(name)
-        for name in ("cuewise.analysis.debrief", "cuewise.analysis.contrasts")
-    )
-    if debrief and debrief.applies(study):
+    if debrief.applies(study):
         # Evaluators see reports, so they cannot be judged by the true levels.
         steps = [debrief.findings]
     else:
@@ -28,4 +21,4 @@ def assess(study: Study, progress: Progress = silent) -> Findings:
     for done, step in enumerate(steps):
         progress("Analysing", done, len(steps))
         found |= step(study)
-    return found | contrasts.findings(study, found) if contrasts else found
+    return found | contrasts.findings(study, found)

@@ -7,9 +7,9 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from cuewise.aid.tables import as_sheet, report_columns
 from cuewise.aid.dodson import DodsonLearner
 from cuewise.aid.learners import Learner
+from cuewise.aid.tables import as_sheet, report_columns
 from cuewise.analysis.study import Study
 from cuewise.core.arrays import NONE, Bools, Floats, Ints
 from cuewise.core.bayes import Chances, Evidence, dodson, weigh

@@ -159,7 +159,7 @@ def codes(column: pl.Series) -> Ints:
 
 def as_task(task: TaskSource) -> Task | None:
     """Load a task that is given by its name or path."""
-    return task if task is None or isinstance(task, Task) else load_task(task)
+    return None if task is None else load_task(task)
 
 
 def vocabulary(task: Task | None) -> Vocabulary | None:

@@ -26,7 +26,9 @@ ErrorRate = Annotated[
 
 def simulate(
     task: TaskName,
-    participants: Annotated[int, typer.Option(metavar="N", help="How many people.")] = 30,
+    participants: Annotated[
+        int | None, typer.Option(metavar="N", help="How many people. By default 30, or one team.")
+    ] = None,
     seed: Seed = 1,
     kinds: Kinds = None,
     error_rate: ErrorRate = None,
@@ -39,18 +41,19 @@ def simulate(
 
     from cuewise.errors import listed
     from cuewise.log.writer import staged, write_table
-    from cuewise.simulation.cohort import Population, everyone
+    from cuewise.simulation.cohort import play_class
     from cuewise.task.loader import load_task
 
-    population = Population(load_task(task), seed, kinds, error_rate)
-    numbers = everyone(population.task, participants)
+    loaded = load_task(task)
     with progress_bar() as progress:
-        found = population.play(numbers, progress)
-    beside = {"truth": found.truth} | ({"answers": found.answers} if found.answers.height else {})
+        found = play_class(loaded, participants, seed, kinds, error_rate, progress)
+    beside = {"truth": found.truth, "answers": found.answers}
     tables = {out: found.log} | {
-        out.parent / f"{out.stem}_{name}{out.suffix}": table for name, table in beside.items()
+        out.parent / f"{out.stem}_{name}{out.suffix}": table
+        for name, table in beside.items()
+        if table.height
     }
-    inputs = [Path(task), *(Path(task).parent / name for name in population.task.files)]
+    inputs = [Path(task), *(Path(task).parent / name for name in loaded.files)]
     with ExitStack() as stack:
         places = [stack.enter_context(staged(path, inputs)) for path in tables]
         for table, place in zip(tables.values(), places, strict=True):
@@ -60,9 +63,11 @@ def simulate(
         .value_counts()
         .sort("count", "kind", descending=[True, False])
     )
+    kinds_met = listed((f"{count:,} {kind}" for kind, count in people.rows()), most=12)
+    members = f"{found.log['participant'].n_unique():,} team members"
     say(
         [
-            f"Simulated {listed((f'{count:,} {kind}' for kind, count in people.rows()), most=12)}.",
+            f"Simulated {members if loaded.team else kinds_met}.",
             f"Wrote {listed(tables)}. The log has {found.log.height:,} rows.",
             f"Next: {shlex.join(['cuewise', 'analyze', str(out), '--task', task])}",
         ]

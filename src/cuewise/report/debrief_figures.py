@@ -30,7 +30,13 @@ def _legend(axes: "Axes") -> None:
 def _conditions(table: pl.DataFrame) -> dict[str, str]:
     """Give the conditions in their order, each with its levels alone as a label."""
     names = table["condition"].unique(maintain_order=True).head(len(SERIES))
-    return dict(zip(names, short(names.str.replace_all(r"[^,=]*=", " ").str.strip_chars().to_list()), strict=True))
+    return dict(
+        zip(
+            names,
+            short(names.str.replace_all(r"[^,=]*=", " ").str.strip_chars().to_list()),
+            strict=True,
+        )
+    )
 
 
 def losses(table: pl.DataFrame) -> Figure:
@@ -41,9 +47,17 @@ def losses(table: pl.DataFrame) -> Figure:
         for place, (name, label) in enumerate(conditions.items()):
             rows = table.filter(condition=name).group_by("step", maintain_order=True).mean()
             up = np.arange(len(STEPS)) + 0.8 * (place + 0.5) / len(conditions) - 0.4
-            bars = axes.barh(up, rows["added"], 0.8 / len(conditions), color=SERIES[place], label=label)
+            bars = axes.barh(
+                up, rows["added"], 0.8 / len(conditions), color=SERIES[place], label=label
+            )
             axes.bar_label(bars, fmt="%.2f", padding=2, fontsize=8)
-        axes.set_yticks(range(len(STEPS)), [words.replace(" ", "\n", 1 + (len(words) > 14)).replace("\n", " ", 1) for words in STEPS.values()])
+        axes.set_yticks(
+            range(len(STEPS)),
+            [
+                words.replace(" ", "\n", 1 + (len(words) > 14)).replace("\n", " ", 1)
+                for words in STEPS.values()
+            ],
+        )
         axes.invert_yaxis()
         axes.axvline(0, color=INK, linewidth=0.8)
         axes.margins(x=0.2)
@@ -60,7 +74,11 @@ def losses(table: pl.DataFrame) -> Figure:
 
 def sources(estimates: pl.DataFrame, reports: pl.DataFrame | None) -> list[Figure]:
     """Draw the sources by day and by condition, as Schum et al.'s Figures 3, 10 and 11 do."""
-    parts = [estimates] if reports is None else [estimates, reports.with_columns(source=pl.lit("reports"))]
+    parts = (
+        [estimates]
+        if reports is None
+        else [estimates, reports.with_columns(source=pl.lit("reports"))]
+    )
     columns = "condition", "day", "source", "verified_certainty", "hit"
     table = pl.concat(part.select(columns) for part in parts)
     hows = {
@@ -93,7 +111,10 @@ def _by_day(table: pl.DataFrame, score: str, name: str, axes: "Axes") -> None:
 
 def _by_condition(table: pl.DataFrame, score: str, name: str, axes: "Axes") -> None:
     conditions, width = _conditions(table), 0.85 / len(_LINES)
-    means = {(s, c): mean for s, c, mean in table.group_by("source", "condition").agg(pl.mean(score)).iter_rows()}
+    means = {
+        (s, c): mean
+        for s, c, mean in table.group_by("source", "condition").agg(pl.mean(score)).iter_rows()
+    }
     for place, (source, label) in enumerate(_LINES.items()):
         across = np.arange(len(conditions)) + (place - (len(_LINES) - 1) / 2) * width
         heights = [means.get((source, each), 0) for each in conditions]
@@ -117,7 +138,14 @@ def observers(reports: pl.DataFrame) -> Figure:
         for place, (name, label) in enumerate(_conditions(reports).items()):
             rows = means.filter(pl.col("cue").is_in(cues), condition=name)
             up, color = [cues.index(cue) for cue in rows["cue"]], SERIES[place]
-            axes.plot(rows["verified_certainty"], up, MARKERS[place], color=color, markersize=5, label=label)
+            axes.plot(
+                rows["verified_certainty"],
+                up,
+                MARKERS[place],
+                color=color,
+                markersize=5,
+                label=label,
+            )
             axes.plot(rows["warranted"], up, "|", color=color)
         axes.set_yticks(range(len(cues)), short(cues), fontsize=9)
         axes.set(xlim=(0, 1.02), ylim=(len(cues) - 0.5, -0.5), xlabel="Given to the true level")

@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from hashlib import sha256
 from html import escape
-from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 
 import polars as pl
@@ -23,15 +21,11 @@ from cuewise.errors import listed
 from cuewise.log.reader import LogSource
 from cuewise.log.writer import staged_folder, write_table
 from cuewise.progress import Progress, silent
-from cuewise.report import people
+from cuewise.report import contrasts, curves, debrief, learning, people, scores, strategies
 from cuewise.report.blocks import Figure, Section
 from cuewise.report.wording import CATEGORY_WORDS, counted, percent, unit_names
 
-_SECTIONS = [
-    import_module(f"cuewise.report.{name}").section
-    for name in ("debrief", "curves", "learning", "strategies", "scores", "contrasts")
-    if find_spec(f"cuewise.report.{name}")
-]
+_SECTIONS = [each.section for each in (debrief, curves, learning, strategies, scores, contrasts)]
 _TEMPLATES = Environment(
     loader=PackageLoader("cuewise.report"),
     autoescape=True,

@@ -5,7 +5,6 @@ from copy import deepcopy
 from dataclasses import replace
 from datetime import datetime
 from itertools import takewhile
-from pathlib import Path
 
 import polars as pl
 
@@ -19,6 +18,7 @@ from cuewise.run.picking import PICKERS, Informative, Weakest, mastered
 from cuewise.run.prompt import Feedback, Kind, Prompt, Response
 from cuewise.run.stage import Block, Estimate, Stage, Trial
 from cuewise.run.stream import Stream
+from cuewise.task.loader import TaskSource, load_task
 from cuewise.task.model import BEST, Condition, Phase, Task
 
 
@@ -40,12 +40,14 @@ class Run:
 
     def __init__(
         self,
-        task: Task | str | Path,
+        task: TaskSource,
         participant: str = "p1",
         seed: int = 1,
         order: int | None = None,
     ) -> None:
-        self.task = task = loaded(task)
+        self.task = task = load_task(task)
+        if task.team:
+            raise CuewiseError(f"{task.name} is for a team, not one person; serve or simulate it.")
         self.participant, self.seed = str(participant), seed
         self.order = _usual_order(task, self.participant, seed) if order is None else order
         if not self.participant.strip():
@@ -302,15 +304,6 @@ class Run:
             phase.questions,
             block.action,
         )
-
-
-def loaded(task: Task | str | Path) -> Task:
-    """Load a task that is given by its name or path."""
-    if isinstance(task, Task):
-        return task
-    from cuewise.task.loader import load_task  # Pydantic is slow to import.
-
-    return load_task(task)
 
 
 def _usual_order(task: Task, participant: str, seed: int) -> int:

@@ -22,6 +22,7 @@ from cuewise.server.analyst import end_with_parent
 from cuewise.server.database import cause
 from cuewise.server.guard import RefusalError, protected
 from cuewise.server.site import STATIC, Site
+from cuewise.server.team import routes as team
 
 _EXPECTED = RefusalError, CuewiseError, SQLAlchemyError, HTTPException, ClientDisconnect
 
@@ -42,7 +43,9 @@ def application(db: str, address: str) -> ASGIApp:
         await site.analyst.close()
         site.database.close()
 
-    routes = [*playing.ROUTES, *joining.ROUTES, *instructing.ROUTES, *sign_in.ROUTES]
+    routes = [
+        route for each in (playing, team, joining, instructing, sign_in) for route in each.ROUTES
+    ]
     static = Mount("/static", StaticFiles(directory=STATIC))
     handlers = dict.fromkeys(_EXPECTED, _refuse)
     return protected(

@@ -42,7 +42,7 @@ _watch = lru_cache(8)(_Watch)
 def board(connection: sa.Connection, group: Class, about: Record) -> bytes:
     """Give `about` as JSON, with the class's `state` and its `participants` by their need."""
     roster, state = people.roster(connection, group.id), people.state(connection, group)
-    now, found = time.time(), _watch(group).found(connection, roster)
+    now, found = time.time(), {} if group.task.team else _watch(group).found(connection, roster)
     shown = [
         {
             "id": each.id,

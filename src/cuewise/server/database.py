@@ -53,12 +53,12 @@ class Database:
         """Do as `call`, in turn with every other write."""
         return await asyncio.wrap_future(self._writer.submit(self.call, work, *arguments))
 
-    async def erase(self, *statements: sa.Executable) -> None:
-        """Delete in one transaction, and then rewrite the files so that the bytes are gone too."""
+    async def erase(self, work: Callable[..., object], *arguments: object) -> None:
+        """Do as `write`, and then rewrite the files so that the deleted bytes are gone too."""
 
         def delete(connection: sa.Connection) -> None:
-            for statement in *statements, erasures.insert():
-                connection.execute(statement)
+            work(connection, *arguments)
+            connection.execute(erasures.insert())
 
         await self.write(delete)
         await self.scrub()

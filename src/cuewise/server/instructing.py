@@ -127,7 +127,9 @@ async def _close(request: Request) -> Response:
 
 async def _delete_class(request: Request) -> Response:
     group = await class_of(request)
-    await site_of(request).database.erase(_ROWS.delete().where(_ROWS.c.id == group.id))
+    await site_of(request).database.erase(
+        sa.Connection.execute, _ROWS.delete().where(_ROWS.c.id == group.id)
+    )
     return reply({})
 
 
@@ -141,8 +143,8 @@ def _join_url(request: Request, group: Class) -> str:
 async def _board(request: Request) -> Response:
     group = await class_of(request)
     about = {"code": group.code, "title": group.task.title, "join_url": _join_url(request, group)}
-    about["id_parameter"] = group.terms.id_parameter or ""
-    shown = await site_of(request).analyst.ask(board.board, group, about)
+    more = {"id_parameter": group.terms.id_parameter or "", "team": bool(group.task.team)}
+    shown = await site_of(request).analyst.ask(board.board, group, about | more)
     return Response(shown, media_type="application/json")
 
 
@@ -193,7 +195,7 @@ async def _reset_code(request: Request) -> Response:
 
 async def _delete_person(request: Request) -> Response:
     _, person = await _person(request)
-    await site_of(request).database.erase(schema.runs.delete().filter_by(id=person.run_id))
+    await site_of(request).delete(person.run_id, person.id)
     return reply({})
 
 

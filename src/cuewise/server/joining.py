@@ -75,6 +75,7 @@ async def _about(request: Request) -> Response:
             "options": task.options,
             "option_media": {option: group.urls[file] for option, file in pictures.items() if file},
             "response": task.response,
+            "team": bool(task.team),
             "id_parameter": group.terms.id_parameter,
             "preview": group.terms.preview,
         }

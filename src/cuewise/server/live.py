@@ -21,6 +21,7 @@ from cuewise.server.guard import RefusalError, no_run
 from cuewise.server.schema import events, participants, runs
 from cuewise.server.solo import Solo
 from cuewise.server.state import Event, Outcome, State
+from cuewise.server.team.state import Seated
 
 MOST_RUNS = 3000
 _TRIES = 20
@@ -103,6 +104,8 @@ class Live:
         reached: Callable[[Any], bool] = lambda _: False,
     ) -> tuple[State, int]:
         row, group, stored = await self._database.read(_stored, run, count, state and state.group)
+        if state is None and group.task.team:
+            state = Seated(group, row.seed, row.order_number, run)
         state = state or Solo(group, row.seed, row.order_number, row.person, row.name)
         for kind, data, person, when in stored:
             state.apply(Event(kind, from_json(data), person), when)

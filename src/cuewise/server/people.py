@@ -12,6 +12,7 @@ from cuewise.log.text import key
 from cuewise.server.classes import MOST_PEOPLE, Class
 from cuewise.server.guard import RefusalError, digest, new_code
 from cuewise.server.schema import classes, events, participants, runs
+from cuewise.server.team import seating
 
 HOUR = 3600
 NIGHT, WEEKEND = 18 * HOUR, 72 * HOUR
@@ -53,7 +54,10 @@ def state(connection: sa.Connection, group: Class) -> str:
     """Say whether a class is `open`, `full` or `closed`."""
     if connection.scalar(sa.select(classes.c.closed).where(classes.c.id == group.id)) is not False:
         return "closed"
-    joined = connection.scalar(sa.select(sa.func.count()).where(runs.c.class_id == group.id)) or 0
+    joined = (
+        connection.scalar(sa.select(sa.func.count()).where(participants.c.class_id == group.id))
+        or 0
+    )
     cap = group.terms.cap or MOST_PEOPLE
     if joined >= MOST_PEOPLE or (joined >= cap and _held(connection, group).total() >= cap):
         return "full"
@@ -76,9 +80,8 @@ def admit(
         raise RefusalError(403, found, f"The class is {found}.")
     if group.task.consent and not consent:
         raise RefusalError(403, "consent_needed", 'This task needs consent: send "consent": true.')
-    run = {"seed": secrets.randbits(62), "order_number": _next_order(connection, group)}
-    added = connection.execute(runs.insert().returning(runs.c.id), {"class_id": group.id, **run})
-    run_id, code, online = added.scalar_one(), new_code(), bool(group.terms.id_parameter)
+    run_id = seating.place(connection, group, name) or _new_run(connection, group)
+    code, online = new_code(), bool(group.terms.id_parameter)
     person = {
         "class_id": group.id,
         "run_id": run_id,
@@ -93,6 +96,21 @@ def admit(
     }
     added = connection.execute(participants.insert().returning(participants.c.id), person)
     return run_id, added.scalar_one(), code
+
+
+def _new_run(connection: sa.Connection, group: Class) -> int:
+    run = {"seed": secrets.randbits(62), "order_number": _next_order(connection, group)}
+    added = connection.execute(runs.insert().returning(runs.c.id), {"class_id": group.id, **run})
+    return int(added.scalar_one())
+
+
+def remove(connection: sa.Connection, run: int, person: int) -> None:
+    """Delete a person, and their run with them unless a team goes on with it."""
+    connection.execute(participants.delete().where(participants.c.id == person))
+    if seating.names(connection, run):
+        seating.forget(connection, run, person)
+    else:
+        connection.execute(runs.delete().where(runs.c.id == run))
 
 
 def reset_code(

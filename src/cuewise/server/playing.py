@@ -13,7 +13,6 @@ from starlette.routing import Route
 
 from cuewise.server.classes import Class
 from cuewise.server.guard import RefusalError, address, body, digest, no_run, reply
-from cuewise.server.schema import runs
 from cuewise.server.site import site_of
 from cuewise.server.solo import Solo
 from cuewise.server.state import Event, State
@@ -40,19 +39,22 @@ class Looking(BaseModel):
     look: str | None = Field(None, max_length=64)
 
 
-def _run(request: Request) -> tuple[int, str]:
+def run_of(request: Request) -> tuple[int, str]:
+    """Give the run that a request's secret names, and the digest of the rest."""
     if (parts := _SECRET.fullmatch(request.path_params["secret"])) is None:
         raise no_run()
     return int(parts[1]), digest(parts[2])
 
 
-async def visit(request: Request, decide: Callable[[Any, int], Any]) -> Any:
+async def visit(request: Request, decide: Callable[[Any, int], Any], kind: type = State) -> Any:
     """Visit the run, if the secret opens it. `decide` is also given whose secret it is."""
-    run, key = _run(request)
+    run, key = run_of(request)
 
     def opened(state: State) -> Any:
         if key not in state.keys:
             raise no_run()
+        if not isinstance(state, kind):
+            raise RefusalError(409, "conflict", "Teams make moves, and people alone respond.")
         return decide(state, state.keys[key])
 
     return await site_of(request).live.visit(run, opened)
@@ -71,8 +73,8 @@ async def _respond(request: Request) -> Response:
             raise RefusalError(403, "closed", "The class is closed.")
         return Event("response", {**vars(sent), "shown": state.expect(trial, sent.shown)}, person)
 
-    if (answer := await visit(request, decide)) is None:
-        then = await site.live.as_it_was(_run(request)[0], lambda state: trial in state.given)
+    if (answer := await visit(request, decide, Solo)) is None:
+        then = await site.live.as_it_was(run_of(request)[0], lambda state: trial in state.given)
         answer = then.last[1]
     return reply(answer)
 
@@ -90,7 +92,7 @@ async def _seen(request: Request) -> Response:
             return {"first": bool(sent.look) and sent.look == state.looks[sent.trial]}
         return Event("seen", vars(sent), person) if state.run.phase.exposure_ms else {"first": True}
 
-    return reply(await visit(request, decide))
+    return reply(await visit(request, decide, Solo))
 
 
 async def _summary(request: Request) -> Response:
@@ -99,7 +101,7 @@ async def _summary(request: Request) -> Response:
             raise RefusalError(409, "conflict", "The summary comes when the run is over.")
         return state.run.log, state.group
 
-    log, group = await visit(request, finished)
+    log, group = await visit(request, finished, Solo)
     found = await asyncio.to_thread(summary, log, group.task)
     return reply(found | {"completion_url": group.terms.completion_url})
 
@@ -111,9 +113,9 @@ async def _sign_out(request: Request) -> Response:
 
 async def _withdraw(request: Request) -> Response:
     site = site_of(request)
-    await visit(request, lambda *_: None)
+    person = await visit(request, lambda _, who: who)
     site.withdrawals.take(address(request))
-    await site.database.erase(runs.delete().where(runs.c.id == _run(request)[0]))
+    await site.delete(run_of(request)[0], person)
     return reply({})
 
 

@@ -2,16 +2,18 @@
 
 import asyncio
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from starlette.requests import Request
 from starlette.responses import HTMLResponse
 
-from cuewise.server import classes
+from cuewise.server import classes, people
 from cuewise.server.analyst import Analyst
 from cuewise.server.database import Database
-from cuewise.server.guard import Allowance
+from cuewise.server.guard import Allowance, RefusalError
 from cuewise.server.live import Live
+from cuewise.server.state import Event
 
 STATIC = Path(__file__).parent / "static"
 
@@ -36,6 +38,14 @@ class Site:
             self._closed = asyncio.create_task(self.database.read(classes.closed_ids))
             self._closed_at = time.monotonic()
         return await asyncio.shield(self._closed)
+
+    async def delete(self, run: int, person: int) -> None:
+        """Sign someone out on every worker, and remove their bytes."""
+        event = Event("key", {"participant": person, "digest": None, "for_good": True})
+        # A run that can no longer be played must still be deleted.
+        with suppress(RefusalError):
+            await self.live.visit(run, lambda _: event)
+        await self.database.erase(people.remove, run, person)
 
 
 def site_of(request: Request) -> Site:

@@ -13,6 +13,7 @@ from pydantic_core import from_json
 from cuewise.log.columns import ALWAYS
 from cuewise.log.writer import csv_bytes
 from cuewise.run.record import ANSWER_COLUMNS, Types, columns
+from cuewise.run.team import rows as team_rows
 from cuewise.server.classes import Class
 from cuewise.server.people import Roster, roster
 from cuewise.server.schema import events, participants
@@ -63,17 +64,21 @@ class Rows:
 
 def log_rows(group: Class) -> Rows:
     """Start reading a class's log."""
-    return Rows("log", columns(group.task))
+    return Rows("log", _columns(group))
+
+
+def _columns(group: Class) -> Types:
+    return (team_rows.columns if group.task.team else columns)(group.task)
 
 
 def tidy_log(rows: pl.DataFrame, group: Class) -> pl.DataFrame:
     """Give stored rows the form of `Run.log`."""
     always = {*ALWAYS, *group.task.cues, *group.task.factors}
     used = [
-        name
-        for name in columns(group.task)
-        if name in always or rows[name].null_count() < rows.height
+        name for name in _columns(group) if name in always or rows[name].null_count() < rows.height
     ]
+    if group.task.team:
+        rows = team_rows.of_team(rows.with_columns(pl.col("team").rank("dense").cast(pl.Int32)))
     # A row was stored with the trials planned by then, and an instructor may have added more.
     return rows.select(used).with_columns(pl.max("planned").over("participant"))
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from math import ceil
 from numbers import Integral
-from pathlib import Path
 
 import polars as pl
 
@@ -11,11 +11,13 @@ from cuewise.core.arrays import NONE
 from cuewise.core.strategies import WITHOUT_ERRORS
 from cuewise.errors import UsageError
 from cuewise.progress import Progress, silent
-from cuewise.run.loop import Run, loaded
+from cuewise.run.loop import Run
 from cuewise.run.record import ANSWER_COLUMNS, Row, as_table
 from cuewise.run.stream import Stream
 from cuewise.simulation.kinds import LEARNERS, mix
 from cuewise.simulation.person import Person
+from cuewise.simulation.team import play_teams
+from cuewise.task.loader import TaskSource, load_task
 from cuewise.task.model import Task
 
 MOST_TRIALS = 50_000_000
@@ -108,9 +110,28 @@ def everyone(task: Task, participants: int) -> range:
     return range(1, participants + 1)
 
 
+def play_class(
+    task: Task,
+    participants: int | None,
+    seed: int,
+    kinds: Sequence[str] | str | None,
+    error_rate: float | None,
+    progress: Progress = silent,
+) -> Simulated:
+    """Let so many people play: by default 30, or the members of one team."""
+    usual = len(task.team.seats) if task.team else 30
+    numbers = everyone(task, usual if participants is None else participants)
+    if not task.team:
+        return Population(task, seed, kinds, error_rate).play(numbers, progress)
+    if kinds or error_rate is not None:
+        raise UsageError(f"{task.name} is for a team; leave out the kinds and the error rate.")
+    log = play_teams(task, ceil(len(numbers) / usual), seed, progress)
+    return Simulated(log, pl.DataFrame(schema=TRUTH_COLUMNS), pl.DataFrame(schema=ANSWER_COLUMNS))
+
+
 def simulate(
-    task: Task | str | Path,
-    participants: int = 30,
+    task: TaskSource,
+    participants: int | None = None,
     seed: int = 1,
     *,
     kinds: Sequence[str] | str | None = None,
@@ -118,12 +139,12 @@ def simulate(
 ) -> pl.DataFrame:
     """Let simulated people play a task, and give their log.
 
+    By default 30 people play, or one whole team; a team task rounds `participants` up to teams.
     `kinds` names learners (`rote`, `generalising`, `cue-blind`, `perseverating`, `guessing`,
     `tiring`) or strategies, in equal shares; by default a plausible mix for the task.
-    `error_rate` gives everyone the same one. `Population.play` also gives each person's truth.
+    `error_rate` gives everyone the same one.
 
     >>> simulate("platoon-formation", participants=3, seed=1).shape
     (384, 16)
     """
-    population = Population(loaded(task), seed, kinds, error_rate)
-    return population.play(everyone(population.task, participants)).log
+    return play_class(load_task(task), participants, seed, kinds, error_rate).log

@@ -51,7 +51,9 @@ def fill(team: Team, *, close: bool = False) -> list[Row]:
     return played
 
 
-def play_teams(task: Task, teams: int = 1, seed: int = 1, progress: Progress = silent) -> pl.DataFrame:
+def play_teams(
+    task: Task, teams: int = 1, seed: int = 1, progress: Progress = silent
+) -> pl.DataFrame:
     """Let whole simulated teams play, each in a world of its own, and give their log."""
 
     def played() -> Iterator[Row]:

@@ -57,7 +57,9 @@ class Sensor:
     @property
     def blurs(self) -> bool:
         """Whether some fresh record fits more than one level."""
-        ends = (self.record(level, draw) for level in range(len(self.counts)) for draw in (0, 0.999))
+        ends = (
+            self.record(level, draw) for level in range(len(self.counts)) for draw in (0, 0.999)
+        )
         return any(self.reading(record).max() < 1 for record in ends)
 
     def worded(self, description: str | None, count: int | str | None) -> str:

@@ -83,6 +83,11 @@ class Team:
         """Hand a person's seat, if they have one, to a simulated member."""
         self.seated = {seat: each for seat, each in self.seated.items() if each.name != name}
 
+    def forget(self, name: str) -> None:
+        """Drop a person's estimates and chances, so that no later row of the log has them."""
+        self.day.estimates.pop(Member(name), None)
+        self.period.tables.pop(Member(name), None)
+
     def move(
         self, seat: str, kind: str, data: Mapping[str, Any], time: datetime | None = None
     ) -> list[Row]:

@@ -64,7 +64,9 @@ class Period:
         self.truth, self.sizes = condition.chances, condition.chances.sizes
         self.spans = {
             cue: slice(end - size, end)
-            for cue, size, end in zip(condition.sensors, self.sizes, self.sizes.cumsum(), strict=True)
+            for cue, size, end in zip(
+                condition.sensors, self.sizes, self.sizes.cumsum(), strict=True
+            )
         }
         """Each cue's places among all cues' levels."""
         self.world = draw_world(plan, self.truth, seed, (position - 1) * plan.days)
@@ -95,7 +97,10 @@ class Period:
 
     def report(self, grouping: Grouping, cue: str) -> Sequence[float]:
         """Give a report; where none was made, equal shares, which say nothing."""
-        said, size = self.reports.get((grouping.number, cue)), len(self.condition.sensors[cue].counts)
+        said, size = (
+            self.reports.get((grouping.number, cue)),
+            len(self.condition.sensors[cue].counts),
+        )
         return said.shares if said else [1 / size] * size
 
     def evidence(self, groupings: Sequence[Grouping]) -> Evidence:
@@ -120,7 +125,9 @@ class Period:
         self._dodson.learn(evidence, answers, day.aids["self_adapting"])
         self._aid.learn(evidence, answers)
         for grouping, known in zip(day.ending, evidence.spread(), strict=True):
-            known *= np.repeat([(grouping.number, c) in self.reports for c in self.spans], self.sizes)
+            known *= np.repeat(
+                [(grouping.number, c) in self.reports for c in self.spans], self.sizes
+            )
             for cue in grouping.verified(self.plan.verified):
                 known[evidence.span(cue)] = np.arange(self.sizes[cue]) == grouping.levels[cue]
             self.counts[grouping.answer] += known

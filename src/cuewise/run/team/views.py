@@ -85,7 +85,9 @@ def feedback(team: Team, seat: str) -> list[View]:
 def _sources(day: Day, place: int, grouping: Grouping, member: Member) -> View:
     said = day.estimates.get(member, {}).get(grouping.number)
     found = ({"aided": day.aided[member]} if member in day.aided else {}) | day.aids
-    return {"human": said and said.shares} | {name: of[place].tolist() for name, of in found.items()}
+    return {"human": said and said.shares} | {
+        name: of[place].tolist() for name, of in found.items()
+    }
 
 
 def ending(team: Team, member: Member) -> list[View]:

@@ -18,7 +18,7 @@ from cuewise.server.instructing import class_of
 from cuewise.server.people import roster
 from cuewise.server.sign_in import guarded
 from cuewise.server.site import site_of
-from cuewise.server.state import Event, State, alias
+from cuewise.server.state import Event, alias
 from cuewise.server.team import seating
 from cuewise.server.team.state import WORK, Seated
 
@@ -48,25 +48,19 @@ class Directing(BaseModel):
     participant: StrictInt | None = None
 
 
-def _seated(state: State) -> Seated:
-    if not isinstance(state, Seated):
-        raise RefusalError(409, "conflict", "This is no team exercise.")
-    return state
-
-
 def _named(view: Record, names: Mapping[str, str]) -> Record:
     seats = [seat | {"participant": names.get(seat["participant"])} for seat in view["seats"]]
     return view | {"seats": seats}
 
 
 async def _desk(request: Request) -> Response:
-    def look(state: State, person: int) -> Record | None:
-        team, now = _seated(state), time.time()
+    def look(team: Seated, person: int) -> Record | None:
+        now = time.time()
         if team.version(now) == request.query_params.get("unless"):
             return None
         return team.overview(now) | team.desk(person)
 
-    if (view := await playing.visit(request, look)) is None:
+    if (view := await playing.visit(request, look, Seated)) is None:
         return reply({})
     names = await site_of(request).database.read(seating.names, playing.run_of(request)[0])
     return reply(_named(view, names))
@@ -75,16 +69,15 @@ async def _desk(request: Request) -> Response:
 async def _move(request: Request) -> Response:
     sent, closed = await body(request, Moving), await site_of(request).closed()
 
-    def decide(state: State, person: int) -> Event | Record:
-        team, data = _seated(state), sent.model_dump(exclude={"move"})
-        event = Event(sent.move, data, person)
+    def decide(team: Seated, person: int) -> Event | Record:
+        event = Event(sent.move, sent.model_dump(exclude={"move"}), person)
         if sent.move in WORK and event == team.last.get(person):
             return {}
-        if state.group.id in closed:
+        if team.group.id in closed:
             raise RefusalError(403, "closed", "The class is closed.")
         return event
 
-    return reply(await playing.visit(request, decide))
+    return reply(await playing.visit(request, decide, Seated))
 
 
 async def _teams(request: Request) -> dict[int, dict[int, str]]:

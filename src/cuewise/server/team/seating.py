@@ -27,14 +27,11 @@ def names(connection: sa.Connection, run: int) -> dict[str, str]:
     return {alias(person): name for person, name in connection.execute(query.order_by("id"))}
 
 
-def remove(connection: sa.Connection, run: int, person: int) -> None:
-    """Delete a person with their estimates, their chances and their rows of the log.
+def forget(connection: sa.Connection, run: int, person: int) -> None:
+    """Delete a person's estimates, their chances and their rows of the log.
 
     Their looks and reports stay, under no name, since the rest of the team's work rests on them.
     """
-    connection.execute(participants.delete().where(participants.c.id == person))
-    if not names(connection, run):
-        connection.execute(runs.delete().where(runs.c.id == run))
     change = events.update().where(events.c.run_id == run)
     private = events.c.participant_id == person, events.c.kind.in_(("estimate", "chances"))
     connection.execute(change.where(*private).values(kind="here", data="{}"))

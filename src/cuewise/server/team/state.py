@@ -62,6 +62,8 @@ class Seated(State):
         """Carry out an event that is no seat's work."""
         team, data, kind = self.team, event.data, event.kind
         name = alias(data.get("participant") or event.participant or 0)
+        if kind == "action":
+            raise TurnError("a team has no trials to add or end; pause it, or close a day.")
         if kind == "close":
             self._expect(data["day"])
             self.started = True
@@ -71,6 +73,8 @@ class Seated(State):
             self._heard[name] = time
         elif kind == "stand" or (kind == "key" and data["digest"] is None):
             team.stand(name)
+            if data.get("for_good"):
+                team.forget(name)
         elif kind == "replace":
             if data["seat"] not in self.quiet(time):
                 raise TurnError("that seat has not gone quiet; wait for it.")

@@ -5,18 +5,17 @@ from contextlib import contextmanager
 from dataclasses import replace
 from itertools import accumulate, pairwise
 from numbers import Integral
-from pathlib import Path
 
 import polars as pl
 
 from cuewise.errors import CuewiseError, UsageError
 from cuewise.progress import Progress, silent
-from cuewise.run.loop import loaded
 from cuewise.simulation.cohort import Population, everyone
 from cuewise.simulation.power import rates
 from cuewise.simulation.power.outcomes import outcomes
 from cuewise.simulation.power.rates import Difference
 from cuewise.simulation.power.results import Power
+from cuewise.task.loader import TaskSource, load_task
 from cuewise.task.model import Condition, Task
 
 JOB = 30
@@ -26,7 +25,7 @@ CONNECT_SECONDS = 10
 
 
 def power(
-    task: Task | str | Path,
+    task: TaskSource,
     *,
     trials: Sequence[int] | int | None = None,
     participants: Sequence[int] | int = (10, 20, 40, 80),
@@ -55,7 +54,9 @@ def power(
     ['verdicts', 'differences']
     """
     # Workers need no pictures, which would be sent again with every job.
-    task = replace(loaded(task), files={})
+    task = replace(load_task(task), files={})
+    if task.team:
+        raise UsageError(f"{task.name} is for a team, and power is for people alone; simulate it.")
     own = max(condition.trials for condition in task.conditions.values())
     usual = [max(own // 2, 1), own, min(2 * own, MOST_TRIALS)]
     lengths = _sizes("trials", usual if trials is None else trials, 1, MOST_TRIALS)

@@ -17,6 +17,7 @@ const path = `classes/${location.pathname.split("/").pop()}`;
 const body = byId("board").tBodies[0];
 const rows = new Map();
 let board;
+let updateTeams;
 
 function write(id, text) {
   if (byId(id).textContent !== text) byId(id).textContent = text;
@@ -63,6 +64,7 @@ function draw() {
   write("close", state === "closed" ? "Reopen class" : "Close class");
   byId("state").className = state === "open" ? "badge good" : "badge warn";
   byId("delete").hidden = state !== "closed";
+  if (board.team) return;
   const sought = byId("find").value.trim().toLowerCase();
   const shown = participants.filter((person) => person.participant.toLowerCase().includes(sought));
   byId("find").hidden = participants.length < 20 && !sought;
@@ -72,12 +74,18 @@ function draw() {
   drawRows(shown.slice(0, MOST_ROWS));
 }
 
+async function drawTeams() {
+  updateTeams ??= await (await import("../team/board.js")).showTeams(byId("people"), path);
+  await updateTeams();
+}
+
 async function watch() {
   for (let failed = false; ; await new Promise((wake) => setTimeout(wake, PAUSE_MS))) {
     if (document.hidden && board) continue;
     try {
       board = await call("GET", `${path}/board`);
       draw();
+      if (board.team) await drawTeams();
       if (failed) tell("");
       failed = false;
     } catch (error) {

@@ -65,9 +65,28 @@ function learning({ categories, accuracy, strategy, probability }) {
   ];
 }
 
+const sure = (heading, text, yes) => ask(heading, el("p", {}, text), { no: "Cancel", yes });
+
+/** Offer to reset someone's personal code, or to delete them. */
+export async function more({ id, participant }, classPath) {
+  const path = `${classPath}/participants/${id}`;
+  const help = el("p", {}, "A new personal code also signs them out on every device.");
+  const choices = { no: "Cancel", code: "Reset code", erase: "Delete person" };
+  const choice = await ask(participant, help, choices);
+  if (choice === "code") {
+    const { personal_code } = await call("POST", `${path}/code`);
+    const code = el("p", { class: "code" }, personal_code);
+    await ask(`New personal code for ${participant}`, code, { ok: "Done" });
+  }
+  const text = "All of their trials and answers are erased for good.";
+  if (choice === "erase" && (await sure(`Delete ${participant}?`, text, "Delete")) === "yes") {
+    await call("DELETE", path);
+    tell(`${participant} is deleted.`);
+  }
+}
+
 function actions({ id, participant, verdict, ignored_cue, finished, done }, classPath) {
   const path = `${classPath}/participants/${id}`;
-  const sure = (heading, text, yes) => ask(heading, el("p", {}, text), { no: "Cancel", yes });
   const add = (kind, cue) => async () => {
     await call("POST", `${path}/actions`, { kind, cue });
     tell(`${participant} is given ${added(cue ? `cue:${cue}` : kind)}.`);
@@ -78,21 +97,6 @@ function actions({ id, participant, verdict, ignored_cue, finished, done }, clas
     await call("POST", `${path}/actions`, { kind: "release" });
     tell(`${participant} is released.`);
   };
-  const more = async () => {
-    const help = el("p", {}, "A new personal code also signs them out on every device.");
-    const choices = { no: "Cancel", code: "Reset code", erase: "Delete person" };
-    const choice = await ask(participant, help, choices);
-    if (choice === "code") {
-      const { personal_code } = await call("POST", `${path}/code`);
-      const code = el("p", { class: "code" }, personal_code);
-      await ask(`New personal code for ${participant}`, code, { ok: "Done" });
-    }
-    const text = "All of their trials and answers are erased for good.";
-    if (choice === "erase" && (await sure(`Delete ${participant}?`, text, "Delete")) === "yes") {
-      await call("DELETE", path);
-      tell(`${participant} is deleted.`);
-    }
-  };
   const offer = (label, work, advised) =>
     button(label, handler(work), advised ? "primary" : "quiet");
   const help = verdict === "intervene";
@@ -101,7 +105,7 @@ function actions({ id, participant, verdict, ignored_cue, finished, done }, clas
     done > 0 && offer("Practise misses", add("missed"), help && !ignored_cue),
     offer("Add a round", add("round"), verdict === "continue" && finished),
     !finished && offer("Release", release, verdict === "stop"),
-    offer("More", more),
+    offer("More", () => more({ id, participant }, classPath)),
   ];
 }
 

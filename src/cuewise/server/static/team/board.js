@@ -19,7 +19,8 @@ function teamCard(team, number, path) {
   async function close() {
     const text = "People's work is taken as it stands, and what is missing counts as missed.";
     const choices = { no: "Cancel", yes: "Close the day" };
-    if ((await ask(`Close day ${day}?`, el("p", {}, text), choices)) === "yes") await direct("close");
+    if ((await ask(`Close day ${day}?`, el("p", {}, text), choices)) === "yes")
+      await direct("close");
   }
   function chooser({ seat, participant }) {
     const sitter = participants.find((each) => each.participant === participant);
@@ -48,7 +49,9 @@ function teamCard(team, number, path) {
     Object.entries(team.condition).map((pair) => badge(pair.join(": "))),
     badge(state, paused ? "warn" : "good"),
   );
-  const people = participants.map((each) => offer(each.participant, () => more(each, path), "quiet"));
+  const people = participants.map((each) =>
+    offer(each.participant, () => more(each, path), "quiet"),
+  );
   return [
     el("div", { class: "about" }, heading, el("div", { class: "row" }, controls)),
     table(
@@ -78,8 +81,11 @@ export async function showTeams(element, path) {
     const { teams } = await call("GET", `${path}/teams`);
     for (const [id, card] of cards) if (!teams.some((team) => team.id === id)) card.remove();
     for (const [place, team] of teams.entries()) {
-      if (!cards.has(team.id)) cards.set(team.id, list.appendChild(part("section", { class: "card stack" })));
-      cards.get(team.id).show({ ...team, place, version: null }, () => teamCard(team, place + 1, path));
+      if (!cards.has(team.id))
+        cards.set(team.id, list.appendChild(part("section", { class: "card stack" })));
+      cards
+        .get(team.id)
+        .show({ ...team, place, version: null }, () => teamCard(team, place + 1, path));
     }
     empty.hidden = teams.length > 0;
     open.disabled = !teams.some((team) => team.day > 1 || !team.stage);

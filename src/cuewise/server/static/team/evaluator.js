@@ -11,7 +11,12 @@ function inWords(levels, shares) {
   const ranked = levels.map((level, i) => [level, shares[i]]).sort((a, b) => b[1] - a[1]);
   const shown = ranked.filter(([, share], place) => !place || share >= 0.05);
   return shown.map(([level, share]) =>
-    el("span", {}, el(share > ranked[0][1] - 0.05 ? "b" : "span", {}, level), ` (${percent(share)})`),
+    el(
+      "span",
+      {},
+      el(share > ranked[0][1] - 0.05 ? "b" : "span", {}, level),
+      ` (${percent(share)})`,
+    ),
   );
 }
 
@@ -89,7 +94,12 @@ export function evaluatorsDesk({ info, link, view }) {
 
   return {
     element: [
-      el("section", { class: "card stack" }, pickers, el("div", { class: "beside" }, reports, form)),
+      el(
+        "section",
+        { class: "card stack" },
+        pickers,
+        el("div", { class: "beside" }, reports, form),
+      ),
       folded(say("your_chances"), true, chances(info, link, view.work)),
     ],
     update(next) {

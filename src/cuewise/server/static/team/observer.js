@@ -36,7 +36,13 @@ export function observersDesk({ info, link, view }) {
     return el(
       "section",
       { "data-cue": cue },
-      el("div", { class: "row" }, el("h4", {}, label(cue)), sensors[cue] && badge(sensors[cue]), mark),
+      el(
+        "div",
+        { class: "row" },
+        el("h4", {}, label(cue)),
+        sensors[cue] && badge(sensors[cue]),
+        mark,
+      ),
       record && el("p", { class: "notice record" }, say("record", record)),
       table([say("level"), say("reference"), say("your_report")], rows),
     );
@@ -68,11 +74,20 @@ export function observersDesk({ info, link, view }) {
       later.length && [el("b", {}, say("ending_later")), picker(later, chosen, finished, choose)],
     ]);
     about.show([grouping, records], () => describe(grouping, records));
-    sheet.show([chosen, records], () => cues.map((cue) => cueSheet(cue, chosen, records?.cues[cue])));
+    sheet.show([chosen, records], () =>
+      cues.map((cue) => cueSheet(cue, chosen, records?.cues[cue])),
+    );
   }
 
   return {
-    element: el("section", { class: "card stack" }, pickers, about, muted(say("report_help")), sheet),
+    element: el(
+      "section",
+      { class: "card stack" },
+      pickers,
+      about,
+      muted(say("report_help")),
+      sheet,
+    ),
     update(now) {
       work = now.work;
       draw();

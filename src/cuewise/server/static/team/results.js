@@ -22,7 +22,9 @@ function verdict({ options }, shares, answer) {
 export function yesterday(info, { feedback }) {
   if (!feedback.length) return null;
   const sources = Object.keys(feedback[0].sources ?? {});
-  const judged = sources.length ? [say("the_answer"), ...sources.map((s) => say(`source_${s}`))] : [];
+  const judged = sources.length
+    ? [say("the_answer"), ...sources.map((s) => say(`source_${s}`))]
+    : [];
   const rows = feedback.map((each) => [
     each.number,
     ...(each.answer ? [el("b", {}, label(each.answer))] : []),

@@ -118,7 +118,11 @@ function roll(view, link) {
   });
   const quiet = view.seats.filter((each) => each.quiet && each.seat !== view.seat);
   const offers = quiet.map(({ seat, participant: name }) => {
-    const replace = button(say("replace", { name }), () => link.send({ move: "replace", seat }), "");
+    const replace = button(
+      say("replace", { name }),
+      () => link.send({ move: "replace", seat }),
+      "",
+    );
     return el("p", { class: "notice warn row" }, say("quiet", { name }), replace);
   });
   return [el("ul", { class: "roll", "aria-label": say("seats") }, chips), offers];
