@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from cuewise.version import __version__ as __version__
+
 if TYPE_CHECKING:
     from cuewise.aid.estimator import BayesAid as BayesAid
     from cuewise.analysis.comparison.request import compare as compare
@@ -22,8 +24,6 @@ if TYPE_CHECKING:
     from cuewise.simulation.power import power as power
     from cuewise.task.loader import load_task as load_task
     from cuewise.task.model import Task as Task
-
-__version__ = "0.1.0"
 
 # Each name loads on first use, so that importing cuewise, and `cuewise --help`, stay quick.
 _HOMES = {

@@ -18,6 +18,7 @@ from cuewise.log.sheet import Sheet, counted
 from cuewise.log.sheets import Where, read_sheet
 from cuewise.log.values import key, labels, without
 from cuewise.progress import Progress, silent
+from cuewise.task.loader import load_task
 
 ANSWERS = ("answer", "class", "label", "target", "outcome", "truth", "diagnosis")
 """The answer's column is the first of these that a file has."""
@@ -116,8 +117,6 @@ def consult(
         tried = cross_validated(aid, lessons, progress)
         lines += [*account(aid, lessons), *performance(_CROSS, aid, lessons, tried), ""]
     if isinstance(aid.chances, str):
-        from cuewise.task.loader import load_task  # Pydantic is slow to import.
-
         task = load_task(aid.chances)
         options = list(task.options)
         condition = aid.condition or next(iter(task.conditions))

@@ -13,6 +13,7 @@ from cuewise.core.bayes import Chances
 from cuewise.errors import CuewiseError, suggestion
 from cuewise.log.text import key
 from cuewise.log.values import shares
+from cuewise.task.loader import load_task
 from cuewise.task.model import Task
 
 Shares = Mapping[Any, float]
@@ -26,8 +27,6 @@ def read_chances(
     """Give the cues, the options and the chances. A task's are those of its first condition."""
     if isinstance(given, Mapping):
         return _from_mapping(given)
-    from cuewise.task.loader import load_task  # Pydantic is slow to import.
-
     task = load_task(given)
     if condition is not None and condition not in task.conditions:
         remedy = suggestion(condition, task.conditions)
@@ -75,4 +74,5 @@ def read_shares(given: Shares, names: Sequence[Any], what: str) -> Floats:
         read = np.nan_to_num(shares(sheet, sheet.raw.columns)[0])
     except CuewiseError as error:
         raise CuewiseError(str(error).replace("row 1", what, 1)) from None
-    return read[[place[key(str(name))] for name in names]]
+    ordered: Floats = read[[place[key(str(name))] for name in names]]
+    return ordered

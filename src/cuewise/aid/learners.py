@@ -136,7 +136,7 @@ class Learner(Aid):
 
     def inherit(self, old: "Learner", options: Ints, levels: Ints) -> None:
         """Take over from an aid whose options and levels have these places here."""
-        np.add.at(self.counts, np.ix_(range(len(DECAYS)), options, levels), old.counts)
+        np.add.at(self.counts, np.ix_(np.arange(len(DECAYS)), options, levels), old.counts)
         self.cases[options], self.losses = old.cases, old.losses.copy()
 
     @property

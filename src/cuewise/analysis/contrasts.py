@@ -99,7 +99,9 @@ def _first_test(design: "Design", measure: str, phase: str | None) -> pl.DataFra
     row = tidy([next(tests(design))], logged=measure == TIME)
     if row["p"].has_nulls():
         raise CuewiseError("too little varies")
-    return row.select(pl.lit(measure).alias("measure"), pl.lit(phase, str).alias("phase"), pl.all())
+    return row.select(
+        pl.lit(measure).alias("measure"), pl.lit(phase, pl.String).alias("phase"), pl.all()
+    )
 
 
 def _typical(design: "Design", measure: str) -> Iterator[tuple[str, str | None, float]]:

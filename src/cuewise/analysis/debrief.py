@@ -191,7 +191,7 @@ class _Team:
         return truth
 
     def evaluators(self, estimates: pl.DataFrame) -> pl.DataFrame:
-        """Give each evaluator's scores, and how their first and last chances agree with the true."""
+        """Give each evaluator's scores, and how true their first and last chances were."""
         keys, agreed = ["participant", *_PERIOD], []
         spans = [self.sources.evidence.span(cue) for cue in range(len(self.sources.cues))]
         for unit, row in enumerate(self.trials[self.study.starts].iter_rows(named=True)):
@@ -216,18 +216,17 @@ class _Team:
         """Give the evaluators' mean log loss after each of STEPS, and what that step `added`."""
         reports, answers = self.sources.evidence, self.study.codes("answer")
         case, readings = self.trials["case"].to_numpy(), {}
-        for number, _, levels, rows in self._about(given=False):
+        for number, _, levels, said in self._about(given=False):
             reading = np.zeros((len(case), len(levels)))
-            reading[rows["case"]] = _shares(rows, IDEAL, levels)
+            reading[said["case"]] = _shares(said, IDEAL, levels)
             readings[number] = reading[case]
         records = Evidence(reports.sizes, reports.levels, readings)
         ideal = Evidence(reports.sizes, self._levels), records, reports
         own, parts = self.sources.own(weigh), []
         answered = self.trials.filter(~np.isnan(self.sources.human[:, 0] + own[:, 0]))
         for period, rows in self._periods(answered):
-            if (true := self._truth.get(period)) is not None and len(readings) == len(
-                reports.sizes
-            ):
+            true = self._truth.get(period)
+            if true is not None and len(readings) == len(reports.sizes):
                 given = [weigh(true, each[rows]) for each in ideal]
                 given += [own[rows], self.sources.human[rows]]
                 losses = [scores.log_loss(each, answers[rows]).mean() for each in given]

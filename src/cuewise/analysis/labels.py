@@ -60,7 +60,7 @@ def _label(study: Study) -> Labels:
     if not repeated and study.task is None and _has_probabilities(trials):
         return Labels(None, f"{_SKIPPED}: these are forecasts, and no scenario comes twice.")
     if contradictory:
-        return Labels(None, _contradiction(study, key, stray, np.count_nonzero(meetings)))
+        return Labels(None, _contradiction(study, key, stray, int(np.count_nonzero(meetings))))
     category = cla.categorize(key, size, response, correct, _told(study))
     left_out = stray[key] & (response != NONE) | unknown
     category[left_out] = cla.UNLABELLED

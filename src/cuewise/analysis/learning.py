@@ -99,9 +99,9 @@ def _split(study: Study, category: Ints, owner: Ints, column: str) -> tuple[Ints
     value = study.codes(column) % len(names)
     owners = int(owner.max()) + 1
     if len(names) <= 16:
-        key, cells = owner * len(names) + value, np.arange(owners * len(names))
+        cell, cells = owner * len(names) + value, np.arange(owners * len(names))
         cell_owner, cell_value = np.divmod(cells, len(names))
-        counts = _counted(key, len(cells), category)
+        counts = _counted(cell, len(cells), category)
         used = np.bincount(cell_value, counts["trials"].to_numpy()) > 0
         kept = np.flatnonzero(used[cell_value])
         return cell_owner[kept], counts[kept].insert_column(0, names.gather(cell_value[kept]))

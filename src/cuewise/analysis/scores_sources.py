@@ -1,6 +1,6 @@
 """Each source's probabilities for a log's trials: the person's, and those of the aids."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,7 +14,7 @@ from cuewise.analysis.study import Study
 from cuewise.core.arrays import NONE, Bools, Floats, Ints
 from cuewise.core.bayes import Chances, Evidence, dodson, weigh
 from cuewise.log.columns import PROBABILITY
-from cuewise.log.values import probabilities
+from cuewise.log.values import shares as read_shares
 
 SOURCES = ("human", "aided", "self_adapting", "aid")
 
@@ -39,7 +39,7 @@ class Sources:
         """The probabilities of each source that this log allows."""
         found = {"human": self.human}
         if self.cues:
-            found |= {"aided": self._aided()} if self.estimates else {}
+            found |= {"aided": self.own(dodson)} if self.estimates else {}
             found |= {"self_adapting": self._learned(DodsonLearner), "aid": self._learned(Learner)}
         return found
 
@@ -101,9 +101,8 @@ class Sources:
         for number, (cue, names) in enumerate(self.cues.items()):
             if columns := self._reported.get(cue):
                 headers = list(columns.values())
-                read = probabilities(as_sheet(trials.select(headers)), headers)
-                shares = _shares(read, [columns.get(level, "") for level in names])
-                reports[number] = np.nan_to_num(shares)
+                read = np.nan_to_num(read_shares(as_sheet(trials.select(headers)), headers))
+                reports[number] = read @ np.equal.outer(list(columns), names)
             else:
                 levels[:, number] = self.study.codes(cue)
         return Evidence(np.array([len(names) for names in self.cues.values()]), levels, reports)
@@ -159,8 +158,8 @@ class Sources:
             found[int(unit)] = Estimates(times[own] & 0xFFFFFFFF, flat[own])
         return found
 
-    def _aided(self) -> Floats:
-        """Apply Dodson's rule, with equal base rates, to the chances that a person last gave."""
+    def own(self, rule: Callable[[Chances, Evidence], Floats]) -> Floats:
+        """Apply a rule, with equal base rates, to the chances that a person last gave."""
         found, options = self._nothing(), len(self.study.options)
         number = self.study.trials["trial"].to_numpy()
         for unit, rows in self._units():
@@ -169,7 +168,7 @@ class Sources:
             edges = [*(rows.start + np.searchsorted(number[rows], own.trials, "right")), rows.stop]
             for flat, start, end in zip(own.flat, edges, edges[1:], strict=False):
                 chances = Chances.cut(flat, self.evidence.sizes, np.full(options, 1 / options))
-                found[start:end] = dodson(chances, self.evidence[start:end])
+                found[start:end] = rule(chances, self.evidence[start:end])
         # Where a person's own zeros rule out every option, their chances prefer none.
         found[found.sum(axis=1) == 0] = 1 / options
         return found

@@ -78,7 +78,10 @@ class _Practice:
         total = np.concatenate([[0], np.cumsum(marks)])
         begin = np.maximum(end - width, 0)
         with np.errstate(invalid="ignore"):
-            return np.divide(total[self.starts + end] - total[self.starts + begin], end - begin)
+            share: Floats = np.divide(
+                total[self.starts + end] - total[self.starts + begin], end - begin
+            )
+            return share
 
 
 def _practice(study: Study) -> _Practice:
@@ -210,7 +213,7 @@ def _chance(study: Study) -> float:
     options = len(study.options) + 1
     given = np.bincount(study.codes("response") - NONE, minlength=options)[1:]
     answers = np.bincount(study.codes("answer") - NONE, minlength=options)[1:]
-    return 1 / max(np.count_nonzero((answers > 0) | (given > given.sum() / 100)), 2)
+    return 1 / max(int(((answers > 0) | (given > given.sum() / 100)).sum()), 2)
 
 
 def _usual_error(study: Study, practice: _Practice, width: Ints) -> pl.Series:

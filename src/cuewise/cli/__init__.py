@@ -8,7 +8,6 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from cuewise import __version__
 from cuewise.cli.analyze import analyze
 from cuewise.cli.check import check
 from cuewise.cli.compare import compare
@@ -21,6 +20,7 @@ from cuewise.cli.serve import serve
 from cuewise.cli.simulate import simulate
 from cuewise.cli.terminal import say
 from cuewise.errors import CuewiseError, UsageError
+from cuewise.version import __version__
 
 app = typer.Typer(
     help="Train and assess human judgment under uncertainty.",

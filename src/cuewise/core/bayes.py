@@ -63,7 +63,8 @@ class Evidence:
     @cached_property
     def starts(self) -> Ints:
         """Each cue's first place among all cues' levels."""
-        return self.sizes.cumsum() - self.sizes
+        starts: Ints = self.sizes.cumsum() - self.sizes
+        return starts
 
     def span(self, cue: int) -> slice:
         """Give a cue's places among all cues' levels."""

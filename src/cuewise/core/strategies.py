@@ -133,7 +133,9 @@ class Signs:
     def deciding_rank(self) -> Ints:
         """The rank of the most valid cue that favours an option; the last rank if none does."""
         marks, rows = self._said
-        ranks = np.where(marks.any(axis=1)[rows], self.ranks[:, None], self.ranks.max())
+        ranks = np.where(
+            np.take(marks.any(axis=1), rows, axis=0), self.ranks[:, None], self.ranks.max()
+        )
         deciding: Ints = ranks.min(axis=0)
         return deciding
 

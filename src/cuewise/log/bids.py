@@ -10,10 +10,10 @@ from typing import Any
 
 import polars as pl
 
-from cuewise import __version__
 from cuewise.errors import CuewiseError
 from cuewise.log.columns import ADVICE, ALWAYS, FIRST_ESTIMATE, PROBABILITY, WHERE_THEY_APPLY
 from cuewise.log.writer import guarded, staged_folder
+from cuewise.version import __version__
 
 BIDS_VERSION = "1.10.0"
 _DESCRIPTION = "dataset_description.json"

@@ -29,7 +29,7 @@ def unreserved(column: str) -> str:
 
 
 def combined(columns: Sequence[pl.Series], named: bool = False) -> pl.Series:
-    """Make one Enum of several, as `a, b`, or as `x=a, y=b` if `named`. It is empty where all are."""
+    """Make one Enum of several, as `a, b`, or `x=a, y=b` if `named`; empty where all are."""
     if len(columns) == 1 and not named:
         return columns[0]
     codes = [codes_of(cells) for cells in columns]
@@ -135,7 +135,7 @@ def factors(condition: pl.Series) -> list[pl.Series]:
 
 
 def task_cue_columns(sheet: Sheet, given: Sequence[str], cues: Collection[str]) -> list[str]:
-    """Find a column for each of the task's cues: by its name, else by its place among those given."""
+    """Find each of the task's cues' columns: by name, else by place among those given."""
     if not given:
         for cue in cues:
             if not sheet.find(cue):

@@ -18,23 +18,14 @@ def doubts(table: pl.DataFrame) -> Iterator[str]:
     """Word each doubt about a log's table."""
     yield from _too_fast(table)
     yield from _one_key(table)
-    if (
-        0
-        < (
-            unknown := table.filter(pl.col("response").is_not_null())
-            .get_column("correct")
-            .null_count()
-            if table["correct"].has_nulls()
-            else 0
-        )
-        < table["response"].count()
-    ):
-        yield f"Nothing says whether the response was right on {counted(unknown, 'trial')}."
+    if table["correct"].has_nulls() and table["correct"].sum():
+        unknown = int((table["response"].is_not_null() & table["correct"].is_null()).sum())
+        if unknown:
+            yield f"Nothing says whether the response was right on {counted(unknown, 'trial')}."
     for column in ("participant", "scenario"):
         names = categories(table[column])
-        alike = names.filter(keys(names).is_duplicated())
-        if len(alike):
-            yield f"The {column}s {listed(alike.sort())} differ only in case or spaces, and were kept apart."
+        if alike := listed(names.filter(keys(names).is_duplicated()).sort()):
+            yield f"The {column}s {alike} differ only in case or spaces, and were kept apart."
 
 
 def _too_fast(table: pl.DataFrame) -> Iterator[str]:

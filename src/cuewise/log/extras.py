@@ -35,7 +35,7 @@ def others(sheet: Sheet, columns: Sequence[str], table: pl.DataFrame, own: bool)
 
     Another tool's column that only shares a name with one of the log's becomes `source_<name>`.
     """
-    found = []
+    found: list[pl.Series] = []
     for column in columns:
         name = (
             key(column)

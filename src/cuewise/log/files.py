@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from io import BytesIO
+from itertools import takewhile
 from pathlib import Path, PurePath, PurePosixPath
 from typing import TypeVar
 
@@ -169,7 +170,7 @@ def people(files: Sequence[File]) -> list[str]:
     """Name each file's participant: by the file's name, or its folder's where names repeat."""
     stems = Counter(file.path.stem for file in files)
     folders = [file.path.parent.parts for file in files]
-    shared = len(os.path.commonprefix(folders))
+    shared = shared_depth(file.path for file in files)
     names = []
     for file, folder in zip(files, folders, strict=True):
         if named := _BIDS.fullmatch(file.path.name):
@@ -182,6 +183,12 @@ def people(files: Sequence[File]) -> list[str]:
         else:
             names.append(file.path.stem)
     return names
+
+
+def shared_depth(paths: Iterable[PurePath]) -> int:
+    """Count the folders, from the top, that hold all of the paths."""
+    levels = zip(*(path.parent.parts for path in paths), strict=False)
+    return len(list(takewhile(lambda names: len(set(names)) == 1, levels)))
 
 
 def _hidden(name: str) -> bool:

@@ -1,4 +1,4 @@
-"""The order of each participant's trials, where trial numbers may be shuffled, restart or repeat."""
+"""The order of each participant's trials, whose numbers may be shuffled, restart or repeat."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -69,8 +69,8 @@ def ordered(sheet: Sheet, roles: Roles, participant: pl.Series, about: pl.Series
     key, size = pair_key(person, rank)
     slots = np.full(size, -1, np.int32)
     slots[key] = np.arange(len(key), dtype=np.int32)
-    if len(rows := slots[slots >= 0]) == len(key):
-        return Order(rows, numbers)
+    if len(filled := slots[slots >= 0]) == len(key):
+        return Order(filled, numbers)
     repeats = np.bincount(key if about is None else key[~about.to_numpy()], minlength=size)[key] > 1
     if not repeats.any():
         return Order(np.argsort(key, kind="stable"), numbers)
@@ -152,7 +152,7 @@ def _with_repeats(
     stretches = dict(_stretches(sheet, roles))
     trial = listed(roles["trial"])
 
-    unexplained, causes = restarts, []
+    unexplained, causes = restarts, list[str]()
     for column, codes in stretches.items():
         changes = codes[later] != codes[earlier]
         steady = 4 * changes.sum() <= len(changes) or not (changes & ~restarts).any()
@@ -173,8 +173,8 @@ def _with_repeats(
         raise sheet.fault(
             later[falls & unexplained][0],
             roles["trial"][-1],
-            f", and this participant's numbers repeat and are in no order; name all the columns that "
-            f"order the trials, as in {flag('trial', ['BLOCK', *roles['trial']])}.",
+            ", and this participant's numbers repeat and are in no order; name all the columns "
+            f"that order the trials, as in {flag('trial', ['BLOCK', *roles['trial']])}.",
         )
     who = participant.gather(later[unexplained]).unique(maintain_order=True)
     what = "starts again, as in a restarted run," if (falls & unexplained).any() else "repeats"
@@ -189,14 +189,15 @@ def _by_stretch(
     person: Ints, rank: Ints, stretches: Mapping[str, Ints], trial: str
 ) -> Order | None:
     """Sort rows that are in no order by the columns within which the trial numbers are unique."""
-    group, used, distinct = person, [], 0
+    group, used, distinct = person, list[str](), 0
     for column, codes in stretches.items():
         finer, _ = pair_key(group, codes)
         key, _ = pair_key(finer, rank)
         if (count := len(np.unique(key))) > (distinct or len(np.unique(pair_key(person, rank)[0]))):
             group, used, distinct = finer, [*used, column], count
         if count == len(key):
-            note = f"{trial} repeats and the rows are in no order, so they were sorted by {listed([*used, trial])}."
+            by = listed([*used, trial])
+            note = f"{trial} repeats and the rows are in no order, so they were sorted by {by}."
             guess = any(
                 letters(column) in ("phase", "condition", "task", "display") for column in used
             )
@@ -222,8 +223,8 @@ def _refuse_several_people(
             cells.gather(later).ne_missing(cells.gather(earlier)).to_numpy(), restarts
         ):
             raise CuewiseError(
-                f"{sheet.place(later[restarts][0])}: no column names the participant, and the trials "
-                f"start again with each {column} ({values.samples(sheet, column)}); add "
+                f"{sheet.place(later[restarts][0])}: no column names the participant, and the "
+                f"trials start again with each {column} ({values.samples(sheet, column)}); add "
                 f"{flag('participant', [column])} if those are people, or else "
                 f"{flag('trial', [column, *roles['trial']])}."
             )

@@ -95,10 +95,13 @@ def graded(
         kinds = [table[role].drop_nulls().n_unique() for role in ("response", "answer")]
         named_apart = min(kinds) > 1 and same.count() >= 10 * sum(kinds) and not _overlap(table)
         if "response" in single and named_apart:
+            response, answer = (
+                f"{single[role]} ({samples(sheet, single[role])})"
+                for role in ("response", "answer")
+            )
             raise CuewiseError(
-                f"{sheet.name}: no response in {single['response']} ({samples(sheet, single['response'])}) is "
-                f"ever an answer in {single['answer']} ({samples(sheet, single['answer'])}); use the same "
-                f"names in both, or add {flag('correct', ['COLUMN'])}."
+                f"{sheet.name}: no response in {response} is ever an answer in {answer}; use the "
+                f"same names in both, or add {flag('correct', ['COLUMN'])}."
             )
         table = table.with_columns(same)
     elif (clash := same != table["correct"]).any():
@@ -108,7 +111,8 @@ def graded(
             f"{single['correct']} was believed."
         )
         if not _overlap(table) or (guessed and clash.sum() > 0.2 * clash.count()):
-            doubt = f"{single['answer']} does not fit {single['correct']}, so it was not taken for the answer."
+            doubt = "{answer} does not fit {correct}, so it was not taken for the answer."
+            doubt = doubt.format_map(single)
             table = _without_answers(table)
         else:
             table = table.with_columns(blanked(table["answer"], clash))
@@ -195,7 +199,7 @@ def forecasts(
 
     A single column gives two options. For yes or no, the sheet's answers are respelled to match.
     """
-    table = values.probabilities(sheet, columns)
+    table = pl.DataFrame(values.shares(sheet, columns), list(columns), orient="row").fill_nan(None)
     prefix = r"(?i)^(p|prob|probability)[:_] *"
     names = [re.sub(prefix, "", column) for column in columns]
     if len(columns) == 1:
@@ -210,7 +214,8 @@ def forecasts(
         for name in judged:
             if key(name) not in spelling:
                 raise CuewiseError(
-                    f"{sheet.name}: column {PROBABILITY}{name} is about no option; {suggestion(name, options)}"
+                    f"{sheet.name}: column {PROBABILITY}{name} is about no option; "
+                    f"{suggestion(name, options)}"
                 )
         names = [spelling.get(key(name), name) for name in names]
     if len(set(map(key, names))) < len(names) and (about is None or len(set(names)) < len(names)):
@@ -243,7 +248,7 @@ def _two_options(
         if seen or not (stated or options):
             said = dict(zip(meanings.reverse(), reversed(seen), strict=True))
             names = [said.get(1, "1"), said.get(0, "0")]
-            advice = f", or call the column {PROBABILITY}<option> after the option that {column} is about"
+            advice = f", or rename {column} to {PROBABILITY}<option>, after the option it is about"
             truths = [values.flags(sheet, c, advice=advice) for c in stated]
             return sheet.having(
                 *(t.replace_strict({1: names[0], 0: names[1]}, default=None) for t in truths)

@@ -161,7 +161,7 @@ class _Reading:
         table = shown.hstack(results)
         if "correct" in single:
             table = outcomes.answered(table)
-        table = self._completed(table, {c for c in single.values()})
+        table = self._completed(table, set(single.values()))
         sorting = order.ordered(self.sheet, roles, table["participant"], about)
         if sorting.trial is not None:
             table = table.with_columns(trial=sorting.trial)
@@ -317,8 +317,9 @@ class _Reading:
                 took[role] = listed(roles[role])
         columns = "; ".join(f"{role} from {took[role]}" for role in roles if role in took)
         trials = table if "about" not in table.schema else table.filter(pl.col("about").is_null())
+        people = counted(len(categories(table["participant"])), "participant")
         kept = (
-            f"Kept {counted(trials.height, 'trial')} of {counted(len(categories(table['participant'])), 'participant')}"
+            f"Kept {counted(trials.height, 'trial')} of {people}"
             + (f": {trials['correct'].sum():,} correct," if table["correct"].count() else ",")
             + f" {trials['response'].null_count():,} without a response."
         )

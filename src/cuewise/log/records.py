@@ -10,6 +10,7 @@ import polars as pl
 
 from cuewise.errors import CuewiseError
 from cuewise.log.sheet import headers
+from cuewise.log.xapi import row_in
 
 MOST_NESTING = 64
 Record = dict[str, Any]
@@ -120,7 +121,7 @@ def _json(text: str, name: str) -> list[Result]:
     for line, value in _documents(text, name):
         lists = _trial_lists(value, f"{name}:{line}")
         if lists is None:
-            loose.append(_from_statement(value))
+            loose.append(row_in(value))
             lines.append(line)
         for trials in lists or ():
             at = f"{name}:{line}"
@@ -150,17 +151,7 @@ def _trial_lists(value: Any, place: str, depth: int = 0) -> list[list[Record]] |
         return [t for item in value for t in _trial_lists(item, place, depth + 1) or [[item]] if t]
     if list in map(type, value):
         raise CuewiseError(f"{place}: this JSON mixes trials and lists; give a list of trials.")
-    return [list(map(_from_statement, value)) if value and "verb" in value[0] else value]
-
-
-def _from_statement(record: Record) -> Record:
-    """Take the log's row out of an xAPI statement that cuewise wrote."""
-    result = record.get("result") if "verb" in record else None
-    extensions = result.get("extensions") if isinstance(result, dict) else None
-    for address, row in extensions.items() if isinstance(extensions, dict) else ():
-        if address.endswith("trial") and isinstance(row, dict):
-            return row
-    return record
+    return [list(map(row_in, value)) if value and "verb" in value[0] else value]
 
 
 def _eprime(text: str, name: str) -> Result:

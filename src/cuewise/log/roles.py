@@ -98,9 +98,9 @@ def assign(sheet: Sheet, given: Roles, task_cues: Collection[str]) -> Roles:
     reserved |= {found for cue in task_cues if (found := sheet.find(cue))}
     for role in SYNONYMS:
         own = (sheet.find("rt_ms") if role == "rt" else None) or sheet.find(role)
-        if role not in (*roles, "cues") and own and own not in reserved:
-            if role == "response" or _filled(sheet, own):
-                roles[role] = [own]
+        free = role not in (*roles, "cues") and own not in reserved
+        if own and free and (role == "response" or _filled(sheet, own)):
+            roles[role] = [own]
     forecasts = [c for c in sheet.raw.columns if c.lower().startswith(PROBABILITY)]
     if forecasts and "probability" not in given:
         roles["probability"] = forecasts
@@ -131,15 +131,14 @@ def _recognise(sheet: Sheet, roles: Roles, given: Roles, reserved: set[str]) -> 
             taken = reserved | {
                 c for r, columns in roles.items() if r not in given for c in columns
             }
-            if found := _by_synonym(sheet, role, taken):
-                roles[role] = [found]
+            if synonym := _by_synonym(sheet, role, taken):
+                roles[role] = [synonym]
     single = roles.get("probability") == [sheet.find("probability")]
-    if single and "probability" not in given and "response" in roles:
-        # Beside a choice among named options, the word means a chance of reward or a confidence.
-        if not all(
-            _yes_or_no(sheet, column) for column in roles.get("answer") or roles["response"]
-        ):
-            del roles["probability"]
+    stated = roles.get("answer") or roles.get("response", [])
+    # Beside a choice among named options, the word means a chance of reward or a confidence.
+    guessed = single and "probability" not in given and "response" in roles
+    if guessed and not all(_yes_or_no(sheet, column) for column in stated):
+        del roles["probability"]
 
 
 def _check_correct(sheet: Sheet, roles: Roles) -> None:
@@ -154,9 +153,9 @@ def _check_correct(sheet: Sheet, roles: Roles) -> None:
             roles["answer"] = roles.pop("correct")
     elif shared.all() and len(marks) == 2 and not {"0", "1"} & set(marks):
         raise CuewiseError(
-            f"{sheet.name}: column {column} holds {listed(sorted(marks))}, as the responses do, so it could "
-            f"be the answer or say whether they were right; add {flag('answer', [column])} or "
-            f"{flag('correct', [column])}."
+            f"{sheet.name}: column {column} holds {listed(sorted(marks))}, as the responses do, "
+            "so it could be the answer or say whether they were right; add "
+            f"{flag('answer', [column])} or {flag('correct', [column])}."
         )
 
 
@@ -235,7 +234,7 @@ def _yes_or_no(sheet: Sheet, column: str) -> bool:
 def _share_of_flags(sheet: Sheet, column: str) -> float:
     texts, codes = sheet.distinct(column)
     texts = without(texts, NO_NUMBER)
-    return truths(texts).gather(codes).count() / max(texts.is_not_null().gather(codes).sum(), 1)
+    return truths(texts).gather(codes).count() / max(texts.gather(codes).count(), 1)
 
 
 def flag(role: str, columns: Sequence[str]) -> str:

@@ -12,7 +12,7 @@ import numpy as np
 import polars as pl
 
 from cuewise.errors import CuewiseError, UsageError, listed
-from cuewise.log.files import File, gather, people
+from cuewise.log.files import File, gather, people, shared_depth
 from cuewise.log.formats import Loader, Piece, from_frame
 from cuewise.log.sheet import Sheet, blanked, counted
 from cuewise.log.text import key, letters
@@ -71,7 +71,7 @@ def read_sheet(
 
 def _checksums(paths: Sequence[Path]) -> dict[str, str]:
     """Hash each file, under its name within the folder that holds them all."""
-    shared = len(os.path.commonprefix([path.parent.parts for path in paths]))
+    shared = shared_depth(paths)
     sums = {}
     for path in paths:
         with path.open("rb") as stream:
@@ -134,7 +134,7 @@ def _without_padding(sheet: Sheet) -> Sheet:
         rows = None
         for name in sheet.raw.columns:
             if not name.startswith("(column ") or why == "empty":
-                rows = _holding(sheet, name, wanted(name), rows)  # type: ignore[no-untyped-call]
+                rows = _holding(sheet, name, wanted(name), rows)
             if rows is not None and not len(rows):
                 break
         if rows is not None and len(rows):

@@ -1,11 +1,12 @@
 """Reading a column's values as names, numbers, yes or no, or probabilities."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 import polars as pl
 
-from cuewise.core.arrays import NONE, Ints
+from cuewise.core.arrays import NONE, Floats, Ints
 from cuewise.errors import CuewiseError, listed, suggestion
 from cuewise.log.sheet import Sheet, blanked, shortened
 from cuewise.log.text import key as key
@@ -141,9 +142,9 @@ def parsed(sheet: Sheet, column: str) -> tuple[pl.Series, int | None]:
     if cells.dtype.is_numeric() or (cells.dtype == pl.String and not sheet.decimal_comma):
         found = cells.cast(pl.Float64, strict=False)
         if found.null_count() == cells.null_count():
-            endless = found.is_infinite().arg_true() if not cells.dtype.is_integer() else []
-            found = found if cells.dtype.is_integer() else found.fill_nan(None)
-            return found, int(endless[0]) if len(endless) else None
+            if cells.dtype.is_integer() or found.is_finite().all():
+                return found, None
+            return found.fill_nan(None), next(iter(found.is_infinite().arg_true()), None)
     distinct = sheet.distinct(column)
     texts = without(distinct.texts, NO_NUMBER)
     plain = texts.str.replace_all(r"[\s'\u2019]([0-9]{3})", "$1").str.replace("\u2212", "-")
@@ -211,31 +212,32 @@ def flags(
     return found.gather(codes).alias(column)
 
 
-def probabilities(sheet: Sheet, columns: Sequence[str]) -> pl.DataFrame:
-    """Read fractions or percentages as fractions. A row of several adds up to 1, or is empty.
+def shares(sheet: Sheet, columns: Sequence[str]) -> Floats:
+    """Read fractions or percentages as (rows, columns) fractions. A row adds up to 1, or is NaN.
 
     Sums that are off by no more than rounding are scaled; an empty cell beside others is 0.
     """
-    table = pl.DataFrame([numbers(sheet, column) for column in columns])
-    for cells in table:
-        if (outside := (cells < 0) | (cells > 100)).any():
-            raise sheet.fault(outside.arg_true()[0], cells.name, _NO_PROBABILITY)
+    read = [numbers(sheet, column) for column in columns]
+    given = np.stack([cells.to_numpy() for cells in read])
+    if (outside := (given < 0) | (given > 100)).any():
+        row, column = np.argwhere(outside.T)[0].tolist()
+        raise sheet.fault(row, columns[column], _NO_PROBABILITY)
     if len(columns) == 1:
-        return _alone(sheet, table.to_series()).to_frame()
-    filled = table.select(pl.sum_horizontal(pl.all().is_not_null())).to_series()
-    total = blanked(table.sum_horizontal(), filled == 0)
-    share = total / ((total > 10).cast(pl.Float64) * 99 + 1)
-    off = (share - 1).abs() > (filled * 0.005).clip(0.01, 0.05) + 1e-9
+        return _alone(sheet, read[0]).to_numpy()[:, None]
+    empty = np.isnan(given)
+    given[empty] = 0
+    filled = len(columns) - empty.sum(axis=0)
+    total = np.where(filled, given.sum(axis=0), np.nan)
+    off = abs(total / np.where(total > 10, 100, 1) - 1) > (filled * 0.005).clip(0.01, 0.05) + 1e-9
     if off.any():
-        row = off.arg_true()[0]
-        given = [cells.name for cells in table if cells[row] is not None]
+        row = int(off.argmax())
         raise CuewiseError(
-            f"{sheet.place(row)}: the probabilities in {listed(given)} add up to {total[row]:g}; "
-            "make them add up to 1, or to 100."
+            f"{sheet.place(row)}: the probabilities in {listed(compress(columns, ~empty[:, row]))} "
+            f"add up to {total[row]:g}; make them add up to 1, or to 100."
         )
     # A sum that is 1 but for the last bits is left alone, so that a log reads back unchanged.
-    scale = total.zip_with(((total - 1).abs() > 1e-12).fill_null(True), pl.Series([1.0]))
-    return table.select(pl.all().fill_null(0) / scale)
+    given /= np.where(abs(total - 1) < 1e-12, 1, total)
+    return given.T
 
 
 _NO_PROBABILITY = ", which is no probability; write all of them from 0 to 1, or all from 0 to 100."

@@ -80,7 +80,7 @@ def _write_csv(table: pl.DataFrame, target: Path | BytesIO, separator: str) -> N
 
 @contextmanager
 def staged(path: str | os.PathLike[str], inputs: Inputs = ()) -> Iterator[Path]:
-    """Give a path to write to, which becomes `path` if all goes well. `inputs` are never replaced."""
+    """Give a path to write to, which becomes `path` if all goes well, unless that is an input."""
     target = Path(path)
     _refuse([target], _read_files(inputs))
     if target.exists() and not target.is_file():  # Such as a pipe, which cannot be replaced.
@@ -166,5 +166,5 @@ def _refuse(targets: Iterable[Path], read: set[object]) -> None:
             )
         if target.exists() and _identity(target) in read:
             raise CuewiseError(
-                f"{target}: this is an input, and the output would overwrite it; give another --out."
+                f"{target}: the output would overwrite this input; give another --out."
             )

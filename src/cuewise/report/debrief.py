@@ -91,7 +91,7 @@ def _evaluators(evaluators: pl.DataFrame) -> Table:
 def _replays(estimates: pl.DataFrame, reports: pl.DataFrame) -> Iterator[Block]:
     cases = estimates.unique(["team", "grouping"], maintain_order=True)
     if cases.height > MOST_REPLAYED:
-        yield f"These are the latest {MOST_REPLAYED}; team_reports.csv and team_estimates.csv hold all."
+        yield f"These are the latest {MOST_REPLAYED}; the tables beside the report hold all."
     cases = cases.sort("day", maintain_order=True).tail(MOST_REPLAYED)
     latest = pl.col("day") >= cases["day"].min()
     by_case = [

@@ -11,7 +11,6 @@ from pathlib import Path
 import polars as pl
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from cuewise import __version__
 from cuewise.analysis.findings import Findings
 from cuewise.analysis.overview import assess
 from cuewise.analysis.study import OwnStrategy, Settings, Study, TaskSource, study
@@ -24,6 +23,7 @@ from cuewise.progress import Progress, silent
 from cuewise.report import contrasts, curves, debrief, learning, people, scores, strategies
 from cuewise.report.blocks import Figure, Section
 from cuewise.report.wording import CATEGORY_WORDS, counted, percent, unit_names
+from cuewise.version import __version__
 
 _SECTIONS = [each.section for each in (debrief, curves, learning, strategies, scores, contrasts)]
 _TEMPLATES = Environment(

@@ -4,7 +4,7 @@ import io
 import re
 import warnings
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from cuewise.report.blocks import Figure
 
@@ -19,7 +19,7 @@ MARKERS = "osD^vPX*"
 
 # A figure is drawn about as wide as a phone, so that its text is never scaled down far.
 WIDTH, WIDE = 4.6, 9.4
-_STYLE = {
+_STYLE: dict[Any, Any] = {
     "svg.fonttype": "none",
     "text.parse_math": False,
     "font.size": 10,

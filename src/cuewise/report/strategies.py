@@ -177,6 +177,6 @@ def _legend(people: pl.DataFrame, optima: pl.DataFrame, names: Sequence[str]) ->
         ["Strategy", "Found", "Right at best", "Cues used"],
         rows,
         "Found counts those who surely follow it. Right at best is its accuracy without errors; a "
-        "range is over conditions or tied strategies. Minor candidates that nobody follows are left "
-        "out.",
+        "range is over conditions or tied strategies. Minor candidates that nobody follows are "
+        "left out.",
     )

@@ -133,7 +133,7 @@ def resume(
     if found is None:
         if task is None and code:
             raise CuewiseError(f"there is no class {code} yet; name the task to create it from.")
-        return task and create(connection, task, code, terms), []
+        return create(connection, task, code, terms) if task else None, []
     if task and task.name != found.task.name and task.source != found.task.source:
         raise CuewiseError(
             f"class {found.code} is a class of {found.task.name}, not of {task.name}; "

@@ -43,7 +43,8 @@ def export(db: str, code: str, out: Path, form: str | None, name: str) -> list[s
             raise CuewiseError(f"class {group.code} has no trials yet; export it once it has.")
         task = group.task
         if form == "bids":
-            write_bids(table, out, title=task.title, name=task.name, instructions=task.instructions)
+            told = "\n\n".join(dict.fromkeys(it.instructions for it in task.conditions.values()))
+            write_bids(table, out, title=task.title, name=task.name, instructions=told)
         else:
             write_xapi(table, out, title=task.title, class_id=group.uid)
     lines = [

@@ -83,7 +83,7 @@ async def _board_page(_: Request) -> Response:
 
 async def _list(request: Request) -> Response:
     count = sa.select(sa.func.count()).where(schema.participants.c.class_id == _ROWS.c.id)
-    shown = _ROWS.c["code", "title", "created", "closed"], count.scalar_subquery().label("people")
+    shown = *_ROWS.c["code", "title", "created", "closed"], count.scalar_subquery().label("people")
     query = sa.select(*shown).where(~_ROWS.c.preview).order_by(_ROWS.c.id.desc())
     rows = await site_of(request).database.read(lambda link: link.execute(query).all())
     return reply({"classes": [row._asdict() for row in rows], "built_in": built_in_names()})

@@ -33,7 +33,7 @@ _RUN = (
     .where(runs.c.id == sa.bindparam("run"))
 )
 _EVENTS = (
-    sa.select(events.c["kind", "data", "participant_id", "time"])
+    sa.select(*events.c["kind", "data", "participant_id", "time"])
     .where(events.c.run_id == sa.bindparam("run"), events.c.number >= sa.bindparam("start"))
     .order_by(events.c.number)
 )
@@ -55,7 +55,8 @@ class Live:
 
     async def visit(self, run: int, decide: Callable[[Any], Any]) -> Any:
         """Give `decide` the run's state. Store the Event that it gives, or else reply with that."""
-        copy = self._copies[run] = self._copies.pop(run, None) or _Copy()
+        copy = self._copies.setdefault(run, _Copy())
+        self._copies.move_to_end(run)
         async with copy.lock:
             for attempt in range(_TRIES):
                 fresh = attempt > 0 or copy.state is None
@@ -119,7 +120,7 @@ class Live:
 
 def _stored(
     connection: sa.Connection, run: int, start: int, group: classes.Class | None
-) -> tuple[sa.Row[Any], classes.Class, Sequence[sa.Row[Any]]]:
+) -> tuple[sa.Row[*tuple[Any, ...]], classes.Class, Sequence[sa.Row[*tuple[Any, ...]]]]:
     row = connection.execute(_RUN, {"run": run}).first()
     if row and not group:
         group = classes.find(connection, schema.classes.c.id == row.class_id)

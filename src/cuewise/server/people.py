@@ -17,7 +17,7 @@ from cuewise.server.team import seating
 HOUR = 3600
 NIGHT, WEEKEND = 18 * HOUR, 72 * HOUR
 """How long a pause may last before the run's place is given again."""
-Person = sa.Row[Any]
+Person = sa.Row[*tuple[Any, ...]]
 Roster = Sequence[Person]
 
 _earlier = events.alias()
@@ -27,10 +27,10 @@ _own = sa.select(_earlier.c.time).where(_of_run, _earlier.c.participant_id == pa
 _active = _own.order_by(_earlier.c.number.desc()).limit(1).scalar_subquery()
 _ROSTER = (
     sa.select(
-        participants.c["id", "run_id", "name", "recruit_id", "joined"],
-        participants.c["consented", "consent"],
+        *participants.c["id", "run_id", "name", "recruit_id", "joined"],
+        *participants.c["consented", "consent"],
         runs.c.order_number,
-        events.c["number", "done", "planned", "finished", "action"],
+        *events.c["number", "done", "planned", "finished", "action"],
         sa.func.coalesce(_active, participants.c.joined).label("active"),
     )
     .join(runs, runs.c.id == participants.c.run_id)

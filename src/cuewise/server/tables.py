@@ -1,7 +1,7 @@
 """A class's tables, read from what was stored with each event. No run is played again."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from io import BytesIO
 from itertools import islice
 from typing import Any
@@ -29,7 +29,7 @@ class Rows:
         self._rows = pl.DataFrame(schema=types)
         self._read: dict[int, int] = {}
         self._query = (
-            sa.select(events.c["run_id", "number", column])
+            sa.select(*events.c["run_id", "number", column])
             .where(events.c.run_id.in_(sa.bindparam("runs", expanding=True)))
             .where(events.c.number > sa.bindparam("after"))
             .order_by(events.c.run_id, events.c.number)
@@ -51,7 +51,9 @@ class Rows:
         in_order = kept.sort(place, who, nulls_last=True, maintain_order=True)
         return in_order.with_columns(who.replace(aliases, [each.name for each in people]))
 
-    def _new_events(self, connection: sa.Connection, people: Roster) -> Iterator[sa.Row[Any]]:
+    def _new_events(
+        self, connection: sa.Connection, people: Roster
+    ) -> Iterator[sa.Row[*tuple[Any, ...]]]:
         behind = defaultdict(list)
         for run, last in {each.run_id: each.number or 0 for each in people}.items():
             if last > (after := self._read.get(run, -1)):
@@ -95,7 +97,7 @@ def answers(connection: sa.Connection, group: Class) -> pl.DataFrame:
 
 def people(connection: sa.Connection, group: Class) -> pl.DataFrame:
     """Give who took part. This table alone ties a recruiting site's id to the log."""
-    types = {"name": pl.String, "recruit_id": pl.String, "order": pl.String}
+    types: Types = {"name": pl.String, "recruit_id": pl.String, "order": pl.String}
     types |= {"done": pl.Int32, "planned": pl.Int32, "finished": pl.Int8}
     types |= dict.fromkeys(("joined", "active", "consented"), pl.Float64) | {"consent": pl.String}
     orders = [" then ".join(order) for order in group.task.orders]
@@ -109,7 +111,7 @@ def people(connection: sa.Connection, group: Class) -> pl.DataFrame:
 def actions(connection: sa.Connection, group: Class) -> pl.DataFrame:
     """Give what instructors did, and after how many of the person's trials."""
     query = (
-        sa.select(participants.c.name, events.c["time", "done", "data"])
+        sa.select(participants.c.name, *events.c["time", "done", "data"])
         .join(events, events.c.run_id == participants.c.run_id)
         .where(participants.c.class_id == group.id, events.c.kind == "action")
     )
@@ -117,11 +119,11 @@ def actions(connection: sa.Connection, group: Class) -> pl.DataFrame:
         (name, time, done, from_json(data)["kind"], from_json(data)["cue"])
         for name, time, done, data in connection.execute(query.order_by(events.c.time))
     ]
-    types = {"participant": pl.String, "time": pl.Float64, "after_trials": pl.Int32}
+    types: Types = {"participant": pl.String, "time": pl.Float64, "after_trials": pl.Int32}
     return _dated(rows, types | {"action": pl.String, "cue": pl.String})
 
 
-def _dated(rows: Sequence[object], types: Mapping[str, type[pl.DataType]]) -> pl.DataFrame:
+def _dated(rows: Sequence[object], types: Types) -> pl.DataFrame:
     times = (pl.col(pl.Float64) * 1000).cast(pl.Int64).cast(pl.Datetime("ms", "UTC"))
     return pl.DataFrame(rows, types, orient="row").with_columns(times)
 

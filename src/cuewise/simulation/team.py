@@ -125,7 +125,8 @@ def _percent(weights: Floats) -> Floats:
     """Round to whole percentages that add up to 100, as a person would give them."""
     totals = weights.cumsum(axis=-1)
     edges = np.floor(100 * totals / totals[..., -1:] + 0.5 + 1e-9)
-    return np.diff(edges, prepend=0)
+    whole: Floats = np.diff(edges, prepend=0)
+    return whole
 
 
 _ROLES = {"chief": _chief, "observer": _observer, "evaluator": _evaluator}

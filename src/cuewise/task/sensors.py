@@ -12,7 +12,7 @@ class Record(NamedTuple):
     """What a sensor saw of one cue: a description, a count, or both."""
 
     description: str | None
-    count: int | None
+    count: int | None  # type: ignore[assignment]
 
 
 @dataclass(frozen=True)

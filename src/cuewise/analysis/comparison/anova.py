@@ -82,7 +82,7 @@ def _explained(means: Floats, counts: Ints, cells: Ints, term: Term) -> float:
             return np.zeros_like(means)
         keys = [distinct_rows(cells[:, list(one)])[1] for one in terms]
         model = np.hstack([np.eye(key.max() + 1)[key] for key in keys]) * weights
-        return model @ np.linalg.lstsq(model, means * weights, rcond=1e-10)[0]  # type: ignore[no-any-return]
+        return model @ np.linalg.lstsq(model, means * weights, rcond=1e-10)[0]
 
     others = [other for other in _terms(cells.shape[1]) if not set(term) <= set(other)]
     return float(((fitted([*others, term]) - fitted(others)) ** 2).sum())

@@ -51,7 +51,8 @@ def regroupings(groups: list[Floats]) -> tuple[float, str]:
     starts = np.cumsum(counts) - counts
 
     def between(sums: Floats) -> Floats:
-        return sums**2 @ (1 / counts)
+        squares: Floats = sums**2 @ (1 / counts)
+        return squares
 
     seen = float(between(np.add.reduceat(values, starts))) - (1 - _NEARLY) * (values @ values)
     if seen <= 0 or not values.any():
@@ -65,7 +66,7 @@ def regroupings(groups: list[Floats]) -> tuple[float, str]:
         return between(np.add.reduceat(dealt, starts, axis=1))
 
     limit = stats.chi2.sf(seen / values.var(ddof=1), len(groups) - 1)
-    return _drawn(draw, seen, len(values), limit)
+    return _drawn(draw, float(seen), len(values), limit)
 
 
 def _every_deal(values: Floats, counts: Ints) -> Floats:
@@ -96,7 +97,7 @@ def rerankings(ranks: Floats, limit: float) -> tuple[float, str]:
         halves, merged = distinct_rows((2 * grown + ranks.size).astype(np.int64))
         sums, shares = (
             (halves - ranks.size) / 2,
-            np.bincount(merged, np.repeat(shares, len(orders))),
+            np.bincount(merged, np.repeat(shares, len(orders))).astype(float),
         )
     else:
         return float(shares[(sums**2).sum(axis=1) >= seen].sum() / shares.sum()), "exact"

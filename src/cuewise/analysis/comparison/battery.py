@@ -44,7 +44,7 @@ def _one_factor(design: Design, term: Term) -> tuple[Design, str] | None:
         two = next((at for at in range(design.within) if values.shape[at + 1] == 2), None)
         if two is None:
             return None
-        factor, values = 1 - two, values.take(0, two + 1) - values.take(1, two + 1)
+        factor, values = 1 - two, -np.diff(values, axis=two + 1).squeeze(two + 1)
         taken = f"on {' minus '.join(design.factors[names[two]])}"
     groups = design.groups[:, [factor - design.within] if factor >= design.within else []]
     factors = {names[factor]: design.factors[names[factor]]}

@@ -22,10 +22,10 @@ MOST_CUES_SPELLED = 8
 def _shares(given: Inputs, found: Fit, code: int, owners: Bools) -> pl.DataFrame:
     """Estimate a group's shares. Candidates that tie for all its members share one row."""
     names, prior = list(given.priors[code]), np.array([*given.priors[code].values()])
-    cells = np.ix_(owners, [found.names.index(name) for name in names])
+    cells = np.ix_(owners, np.array([found.names.index(name) for name in names]))
     evidence = found.posterior[cells] / prior
     kept, twin = np.unique(_twins(evidence), return_inverse=True)
-    share, low, high = class_shares(evidence[:, kept], np.bincount(twin, prior))
+    share, low, high = class_shares(evidence[:, kept], np.bincount(twin, prior).astype(float))
     leaders = found.leaders[cells][:, kept]
     return pl.DataFrame(
         {

@@ -18,12 +18,13 @@ def place(connection: sa.Connection, group: Class, name: str) -> int | None:
     people = sa.select(sa.func.count()).where(participants.c.run_id == runs.c.id).scalar_subquery()
     over = sa.exists().where(events.c.run_id == runs.c.id, events.c.finished)
     short = runs.c.class_id == group.id, people < len(group.task.team.seats), ~over
-    return connection.scalar(sa.select(sa.func.min(runs.c.id)).where(*short))
+    run: int | None = connection.scalar(sa.select(sa.func.min(runs.c.id)).where(*short))
+    return run
 
 
 def names(connection: sa.Connection, run: int) -> dict[str, str]:
     """Give a team's people's names, by alias."""
-    query = sa.select(participants.c["id", "name"]).where(participants.c.run_id == run)
+    query = sa.select(*participants.c["id", "name"]).where(participants.c.run_id == run)
     return {alias(person): name for person, name in connection.execute(query.order_by("id"))}
 
 
@@ -35,7 +36,7 @@ def forget(connection: sa.Connection, run: int, person: int) -> None:
     change = events.update().where(events.c.run_id == run)
     private = events.c.participant_id == person, events.c.kind.in_(("estimate", "chances"))
     connection.execute(change.where(*private).values(kind="here", data="{}"))
-    days = sa.select(events.c["number", "log"]).where(events.c.run_id == run, events.c.log != "")
+    days = sa.select(*events.c["number", "log"]).where(events.c.run_id == run, events.c.log != "")
     for number, log in connection.execute(days).all():
         kept = (row for row in log.split("\n") if from_json(row)["participant"] != alias(person))
         connection.execute(change.where(events.c.number == number).values(log="\n".join(kept)))

@@ -44,7 +44,8 @@ export class Link {
   }
 
   async #flush() {
-    for (let next; (next = this.#outbox[0]); ) {
+    while (this.#outbox.length > 0) {
+      const [next] = this.#outbox;
       const refusal = await call("POST", `${this.path}/moves`, next.body, "unsent").then(
         () => null,
         (error) => error,
@@ -66,7 +67,10 @@ export class Link {
       const view = await call("GET", `${this.path}/desk?unless=${this.view?.version}`);
       // Work that a pause held back must be in the view that the desk is drawn from.
       const behind = !this.view?.work && !view.paused && this.#outbox.length > 0;
-      if (view.version && !behind) draw((this.view = view));
+      if (view.version && !behind) {
+        this.view = view;
+        draw(view);
+      }
       await Promise.race([woken, pause(POLL_MS)]);
     }
   }
