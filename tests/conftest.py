@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+import cuewise
 from cuewise.cli import main
 
 settings.register_profile("quick", derandomize=True, max_examples=40, deadline=None, database=None)
@@ -53,3 +54,16 @@ def reference():
 def published():
     """The folder of figures from the three papers."""
     return Path(__file__).parent / "published"
+
+
+@pytest.fixture
+def short_team(tmp_path):
+    """Write the built-in team task with fewer days and groupings."""
+
+    def write(days=1, ending=2):
+        text = cuewise.load_task("threat-diagnosis-team").source
+        text = text.replace("days: 10", f"days: {days}").replace("ending: 6", f"ending: {ending}")
+        (path := tmp_path / "team.yaml").write_text(text, "utf-8")
+        return path
+
+    return write

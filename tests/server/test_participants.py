@@ -152,14 +152,12 @@ def test_media_have_opaque_names_and_tables_are_not_served(server, client, small
         (tmp_path / f"{colour}.svg").write_text(f"<svg><script>{len(colour)}</script></svg>")
     code = server.create(small('media: "{colour}.svg"\nphases: {test: {trials: 2}}'))
     person = Person(client, code)
-    urls = client.get(f"{person.path}/media").json()["media"]
-    assert len(urls) == 2
-    assert person.prompt["media"] in urls
-    assert not any("green" in url or "red" in url for url in urls)
-    picture = client.get(person.prompt["media"])
+    url = person.prompt["media"]
+    assert person.prompt["cues"]["colour"] not in url
+    picture = client.get(url)
     assert picture.content == (tmp_path / f"{person.prompt['cues']['colour']}.svg").read_bytes()
     assert picture.headers["content-security-policy"].startswith("sandbox; default-src 'none'")
-    assert client.get(f"{urls[0].rpartition('/')[0]}/lights.yaml").status_code == 404
+    assert client.get(f"{url.rpartition('/')[0]}/lights.yaml").status_code == 404
     assert not {"rules", "source"} & set(client.get(f"/api/classes/{code}").json())
 
 

@@ -14,12 +14,18 @@ from cuewise.core.bayes import Chances
 from cuewise.core.information import next_scenario
 from cuewise.core.strategies import CLASSIC, predict, predictions
 from cuewise.core.strategy_design import contrast_types, likely_scenarios
-from cuewise.core.strategy_fit import class_shares, log_likelihoods, ordered_integral
+from cuewise.core.strategy_fit import Tally, class_shares, log_likelihoods, ordered_integral
 
 TABLE_1 = Chances(
     tuple(np.array([[p, 1 - p], [1 - p, p]]) for p in (0.9, 0.6, 0.3, 0.2)), np.full(2, 0.5)
 )
 LEVELS = likely_scenarios(TABLE_1)[0]
+
+
+def tally(counts):
+    """From (people, scenarios, options) counts."""
+    flat = np.reshape(counts, (len(counts), -1)).astype(int)
+    return Tally.of(len(flat), *flat.nonzero(), flat[flat > 0])
 
 
 def integral(errors, follows):
@@ -91,7 +97,7 @@ def test_three_options_against_quadrature():
         special.gammaln(counts.sum(axis=1) + 1) - special.gammaln(counts + 1).sum(axis=1)
     ).sum()
     found = log_likelihoods(
-        predictions(chances, "a", levels, ["ttb", "guess", "other"]), counts[None]
+        predictions(chances, "a", levels, ["ttb", "guess", "other"]), tally([counts])
     )
     assert found[0] == pytest.approx([log(value), -19 * log(3), free])
 
@@ -112,9 +118,8 @@ def test_share_intervals_cover_the_truth_when_people_are_unsure():
     for _ in range(100):
         sound, error = first[rng.choice(4, 300, p=truth)], rng.uniform(0, 0.5, (300, 1))
         chose = rng.binomial(1, sound + error * (1 - 2 * sound))
-        fits = log_likelihoods(predicted, np.stack([chose, 1.0 - chose], axis=2))
-        posterior = special.softmax(fits + np.log(predicted.prior), axis=1)
-        _, low, high = class_shares(posterior, predicted.prior)
+        fits = log_likelihoods(predicted, tally(np.stack([chose, 1 - chose], axis=2)))
+        _, low, high = class_shares(special.softmax(fits, axis=1), predicted.prior)
         covered.append((low[:4] - 0.005 <= truth) & (truth <= high[:4]))
     assert np.mean(covered) >= 0.9
 

@@ -10,7 +10,7 @@ from cuewise.core.arrays import NONE
 from cuewise.core.bayes import Chances, posterior
 from cuewise.core.strategies import (
     CLASSIC,
-    default_candidates,
+    priors,
     known_names,
     predict,
     predictions,
@@ -76,7 +76,7 @@ def test_a_task_too_large_to_list_is_sampled():
 def test_default_priors():
     rest = ["matching", "cue:nose", "cue:wing", "cue:tail", "other"]
     expected = dict.fromkeys((*CLASSIC, "guess"), 1 / 6) | dict.fromkeys(rest, 1 / 30)
-    assert default_candidates(TABLE_1, CUES) == pytest.approx(expected)
+    assert priors(TABLE_1, CUES) == pytest.approx(expected)
 
 
 def test_ttb_passes_over_cues_that_are_unobserved_or_say_nothing():

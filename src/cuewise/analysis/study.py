@@ -10,7 +10,7 @@ import polars as pl
 
 from cuewise.core.arrays import NONE, Bools, Ints, distinct_rows, first_rows, pair_key
 from cuewise.errors import CuewiseError, suggestion
-from cuewise.log.columns import Log, Vocabulary
+from cuewise.log.columns import Log, Vocabulary, judgments
 from cuewise.log.reader import LogSource, as_log
 from cuewise.task.loader import load_task
 from cuewise.task.model import Condition, Task
@@ -39,11 +39,7 @@ class Study:
 
     @cached_property
     def _by_unit(self) -> tuple[pl.DataFrame, Ints]:
-        table = self.log.table
-        if "about" in table.columns:
-            table = table.filter(pl.col("about").is_null())
-        if "role" in table.columns:
-            table = table.filter(pl.col("role").cast(pl.String).ne_missing("chief"))
+        table = judgments(self.log.table)
         key, size = pair_key(codes(table["participant"]), codes(table["condition"]))
         first = first_rows(key, size)
         unit = np.argsort(np.argsort(first))[key]

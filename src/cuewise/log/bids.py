@@ -12,6 +12,7 @@ import polars as pl
 
 from cuewise.errors import CuewiseError
 from cuewise.log.columns import ADVICE, ALWAYS, FIRST_ESTIMATE, PROBABILITY, WHERE_THEY_APPLY
+from cuewise.log.sheet import is_text
 from cuewise.log.writer import guarded, staged_folder
 from cuewise.version import __version__
 
@@ -110,9 +111,8 @@ def _subjects(people: Iterable[str]) -> list[str]:
 
 
 def _spreadsheet_safe(log: pl.DataFrame) -> pl.DataFrame:
-    texts = (pl.String, pl.Enum, pl.Categorical)
     return pl.DataFrame(
-        (guarded(cells.cast(pl.String)) if cells.dtype in texts else cells).alias(name)
+        (guarded(cells.cast(pl.String)) if is_text(cells) else cells).alias(name)
         for name, cells in zip(guarded(pl.Series(log.columns)), log, strict=True)
     )
 

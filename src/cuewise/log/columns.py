@@ -55,6 +55,15 @@ def condition_name(levels: Mapping[str, str]) -> str:
     return ", ".join(f"{factor}={level}" for factor, level in levels.items()) or UNNAMED
 
 
+def judgments(table: pl.DataFrame) -> pl.DataFrame:
+    """Keep the rows that judge the options: not those about a cue, nor a chief's looks."""
+    if "about" in table.columns:
+        table = table.filter(pl.col("about").is_null())
+    if "role" in table.columns:
+        table = table.filter(pl.col("role").cast(pl.String).ne_missing("chief"))
+    return table
+
+
 @dataclass(frozen=True)
 class Vocabulary:
     """The names that a task allows. A log read against it takes its spelling and order."""

@@ -17,6 +17,7 @@ from cuewise.log.values import NOTHING, categories, codes_of, from_codes, labels
 
 MOST_LEVELS = 12
 """The most values that a column may take and still be guessed to be a cue."""
+_OTHER_THINGS = KNOWN | {"category", "run", "feedback", "feedbackat"}
 _NO_CUE = re.compile(
     r"(^|\.)(this|count_|live_row|practice|running|procedure)|\.(cycle|sample)$|:|^\(column ",
     re.IGNORECASE,
@@ -180,11 +181,7 @@ def guessed_cues(sheet: Sheet, scenario: pl.Series, free: Sequence[str]) -> dict
     group = codes_of(scenario).astype(np.intp)
     found = {}
     for column in free:
-        by_name = _NO_CUE.search(column) or letters(column) in KNOWN | {
-            "category",
-            "run",
-            "feedback",
-        }
+        by_name = _NO_CUE.search(column) or letters(column) in _OTHER_THINGS
         if by_name or sheet.raw[column].head(500).n_unique() > 3 * MOST_LEVELS:
             continue
         cells = labels(sheet, column, empty=NOTHING)

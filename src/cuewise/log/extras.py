@@ -8,7 +8,7 @@ from cuewise.errors import CuewiseError
 from cuewise.log import values
 from cuewise.log.columns import ADVICE, FIRST_ESTIMATE, RESERVED
 from cuewise.log.design import unreserved
-from cuewise.log.sheet import Sheet
+from cuewise.log.sheet import Sheet, is_text
 from cuewise.log.text import key
 from cuewise.log.values import NOTHING, keys
 
@@ -24,10 +24,11 @@ _TYPES = {
 
 
 def about_rows(sheet: Sheet, forecasts: Sequence[str]) -> pl.Series | None:
-    """Mark the rows whose probabilities are about a cue; None if the log has no such rows."""
+    """Mark the rows that judge no options: those about a cue, and a chief's. None if none can."""
     if not forecasts or "about" not in sheet.raw.schema:
         return None
-    return values.without(sheet.text("about"), NOTHING).is_not_null()
+    about = values.without(sheet.text("about"), NOTHING).is_not_null()
+    return about | sheet.text("role").eq_missing("chief") if "role" in sheet.raw.schema else about
 
 
 def others(sheet: Sheet, columns: Sequence[str], table: pl.DataFrame, own: bool) -> list[pl.Series]:
@@ -106,7 +107,7 @@ def _time(sheet: Sheet, column: str) -> pl.Series | None:
 
 def _plain(sheet: Sheet, column: str) -> pl.Series:
     cells = sheet.raw[column]
-    if cells.dtype not in (pl.String, pl.Categorical, pl.Enum):
+    if not is_text(cells):
         return cells
     start = values.without(sheet.tidy(cells.drop_nulls().head(50)), values.NO_NUMBER)
     if (

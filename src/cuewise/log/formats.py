@@ -200,7 +200,7 @@ def _flat(rows: pl.LazyFrame) -> pl.LazyFrame:
             cells = cells.map_batches(_as_texts, pl.String)
         elif kind == pl.Duration:
             cells = cells.dt.total_microseconds() / 1000
-        elif kind in (pl.Categorical, pl.Null):
+        elif isinstance(kind, pl.Categorical | pl.Null):
             cells = cells.cast(pl.String)
         columns.append(cells.alias(name))
     return rows.select(columns)

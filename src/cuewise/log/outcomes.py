@@ -200,6 +200,8 @@ def forecasts(
     A single column gives two options. For yes or no, the sheet's answers are respelled to match.
     """
     table = pl.DataFrame(values.shares(sheet, columns), list(columns), orient="row").fill_nan(None)
+    if about is not None:  # A row then speaks of some columns only.
+        table = pl.DataFrame([blanked(c, values.numbers(sheet, c.name).is_null()) for c in table])
     prefix = r"(?i)^(p|prob|probability)[:_] *"
     names = [re.sub(prefix, "", column) for column in columns]
     if len(columns) == 1:

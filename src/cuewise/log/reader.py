@@ -8,7 +8,7 @@ import polars as pl
 
 from cuewise.errors import CuewiseError, listed
 from cuewise.log import design, extras, order, outcomes, tools
-from cuewise.log.columns import ALWAYS, Log, Vocabulary
+from cuewise.log.columns import ALWAYS, Log, Vocabulary, judgments
 from cuewise.log.roles import KNOWN, Columns, Roles, asked, assign, is_own, lacking
 from cuewise.log.sheet import Sheet, blanked, counted
 from cuewise.log.sheets import Source, Where, read_sheet
@@ -294,6 +294,8 @@ class _Reading:
         used = {*outcome_columns, *self.roles["cues"], *self.roles["probability"]}
         used |= {found[0] for found in self.roles.values() if len(found) == 1}
         used |= {name for name in table.columns if name not in ALWAYS or is_own(sheet)}
+        if is_own(sheet) and sheet.parts[0].name.endswith("_beh.tsv"):
+            used.add("response_time")  # BIDS asks for it, and it only repeats rt_ms.
         rest = [column for column in sheet.raw.columns if column not in used]
         table = table.with_columns(extras.others(sheet, rest, table, is_own(sheet)))
         defaults = {"planned": pl.lit(None, pl.Int32), "feedback_given": pl.lit(1, pl.Int8)}
@@ -316,7 +318,7 @@ class _Reading:
             if len(roles[role]) > 12:
                 took[role] = listed(roles[role])
         columns = "; ".join(f"{role} from {took[role]}" for role in roles if role in took)
-        trials = table if "about" not in table.schema else table.filter(pl.col("about").is_null())
+        trials = judgments(table)
         people = counted(len(categories(table["participant"])), "participant")
         kept = (
             f"Kept {counted(trials.height, 'trial')} of {people}"

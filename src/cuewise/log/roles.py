@@ -57,7 +57,7 @@ SYNONYMS = {
 KNOWN = frozenset(
     {
         *SYNONYMS,
-        *ALWAYS,
+        *map(letters, ALWAYS),
         *(name for groups in SYNONYMS.values() for name in " ".join(groups).split()),
     }
     | {"experimentname", "session", "block", "onset", "duration", "trialtype"}

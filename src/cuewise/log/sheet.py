@@ -169,7 +169,7 @@ class Sheet:
 
     def text(self, column: str) -> pl.Series:
         """Give one column of `table`."""
-        if self.raw[column].dtype not in (pl.Categorical, pl.Enum):
+        if not isinstance(self.raw[column].dtype, pl.Categorical | pl.Enum):
             return self.tidy(self.raw[column])
         texts, codes = self.distinct(column)
         return texts.gather(codes).alias(column)
@@ -190,7 +190,7 @@ def _encoded(cells: pl.Series, maybe_unused: bool) -> tuple[pl.Series, pl.Series
     elif isinstance(cells.dtype, pl.Enum):
         texts, codes, maybe_unused = cells.dtype.categories, cells.to_physical(), True
     else:
-        if cells.dtype != pl.Categorical:
+        if not isinstance(cells.dtype, pl.Categorical):
             cells = (cells.fill_nan(None) if cells.dtype.is_float() else cells).cast(pl.String)
             cells, maybe_unused = cells.cast(own_categories()), False
         texts, codes = cells.dtype.categories.to_series(), cells.to_physical()  # type: ignore[attr-defined]
@@ -199,6 +199,11 @@ def _encoded(cells: pl.Series, maybe_unused: bool) -> tuple[pl.Series, pl.Series
         unused[codes.drop_nulls().to_numpy()] = False
         texts = blanked(texts, pl.Series(unused))
     return texts, codes
+
+
+def is_text(cells: pl.Series) -> bool:
+    """Tell whether a column holds text. `==` would miss a Categorical with its own categories."""
+    return isinstance(cells.dtype, pl.String | pl.Categorical | pl.Enum)
 
 
 def own_categories() -> pl.Categorical:

@@ -14,7 +14,7 @@ import polars as pl
 from cuewise.errors import CuewiseError, UsageError, listed
 from cuewise.log.files import File, gather, people, shared_depth
 from cuewise.log.formats import Loader, Piece, from_frame
-from cuewise.log.sheet import Sheet, blanked, counted
+from cuewise.log.sheet import Sheet, blanked, counted, is_text
 from cuewise.log.text import key, letters
 from cuewise.log.values import NOTHING, identifiers, keys, samples
 from cuewise.progress import Progress, silent
@@ -119,7 +119,7 @@ def _with_bids_names(sheet: Sheet, files: Sequence[File]) -> Sheet:
     entities = {file.name: found for file in files if (found := file.entities)}
     if not entities:
         return sheet
-    texts = [cells for cells in sheet.raw if cells.dtype in (pl.String, pl.Categorical)]
+    texts = [cells for cells in sheet.raw if is_text(cells)]
     columns = [blanked(cells, cells == "n/a") for cells in texts]
     for short, column in _FROM_BIDS_NAME.items():
         labels = [entities.get(part.name, {}).get(short) for part in sheet.parts]

@@ -3,7 +3,7 @@
 import polars as pl
 
 from cuewise.errors import CuewiseError
-from cuewise.log.roles import Roles
+from cuewise.log.roles import Roles, is_own
 from cuewise.log.sheet import Sheet
 from cuewise.log.text import letters
 from cuewise.log.values import NOTHING, keys, without
@@ -80,7 +80,7 @@ def trials_only(sheet: Sheet, roles: Roles, single: dict[str, str], tool: str) -
     elif tool in ("PsychoPy", "E-Prime") and "correct" in single:
         kept = _given(sheet, responses + grades[:1])
         sheet = sheet.keep(kept, f"{why}, as it has no {grades[0]} and no response")
-    elif grades or roles["scenario"]:
+    elif (grades or roles["scenario"]) and not is_own(sheet):
         shown = roles["scenario"] + roles["cues"] + roles["probability"]
         kept = _given(sheet, responses + grades)
         if not kept.all():

@@ -13,6 +13,7 @@ import polars as pl
 
 from cuewise.errors import CuewiseError, UsageError
 from cuewise.log.files import PARQUET, RECEIPT, WORKBOOKS, in_folder, report_files
+from cuewise.log.sheet import is_text
 
 Inputs = Iterable[str | os.PathLike[str] | None]
 
@@ -69,7 +70,7 @@ def _write_csv(table: pl.DataFrame, target: Path | BytesIO, separator: str) -> N
             ascii_only = ascii_only and not texts.str.contains(r"[^\x00-\x7f]").any()
             if not texts.equals(cells.dtype.categories):
                 cells = cells.to_physical().cat.to(pl.Enum(texts))
-        elif cells.dtype in (pl.String, pl.Categorical):
+        elif is_text(cells):
             cells = guarded(cells.cast(pl.String))
             ascii_only = ascii_only and cells.str.len_bytes().sum() == cells.str.len_chars().sum()
         columns.append(cells.alias(name))

@@ -1,6 +1,7 @@
 """The figures of a team's debrief."""
 
 from functools import partial
+from textwrap import fill
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -45,19 +46,13 @@ def losses(table: pl.DataFrame) -> Figure:
 
     def draw(axes: "Axes") -> None:
         for place, (name, label) in enumerate(conditions.items()):
-            rows = table.filter(condition=name).group_by("step", maintain_order=True).mean()
+            rows = table.filter(condition=name).group_by("step", maintain_order=True).agg(pl.mean("log_loss", "added"))
             up = np.arange(len(STEPS)) + 0.8 * (place + 0.5) / len(conditions) - 0.4
             bars = axes.barh(
                 up, rows["added"], 0.8 / len(conditions), color=SERIES[place], label=label
             )
             axes.bar_label(bars, fmt="%.2f", padding=2, fontsize=8)
-        axes.set_yticks(
-            range(len(STEPS)),
-            [
-                words.replace(" ", "\n", 1 + (len(words) > 14)).replace("\n", " ", 1)
-                for words in STEPS.values()
-            ],
-        )
+        axes.set_yticks(range(len(STEPS)), [fill(words, 14) for words in STEPS.values()])
         axes.invert_yaxis()
         axes.axvline(0, color=INK, linewidth=0.8)
         axes.margins(x=0.2)

@@ -171,6 +171,9 @@ def _contrast_trials(pool: Pool, trials: int, stream: Stream) -> Ints:
     scenarios = np.concatenate(
         [stream.deal(count, (types == each) * 1.0) for each, count in enumerate(counts)]
     )
+    # With like scenarios together, each strategy is also right as often as it is wrong.
+    favoured = [pool.grades[scenario].index(BEST) for scenario in scenarios]
+    scenarios = scenarios[np.lexsort((favoured, types[scenarios]))]
     options = len(pool.task.options)
     answers = stream.shuffled(options)[np.arange(trials) % options]
     return np.stack([scenarios, answers, types[scenarios]])

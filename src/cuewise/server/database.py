@@ -32,7 +32,10 @@ class Database:
         self._committing: asyncio.Task[None] | None = None
         try:
             self._migrate(create)
-        except DBAPIError as error:
+        except (DBAPIError, CuewiseError) as error:
+            self.close()
+            if isinstance(error, CuewiseError):
+                raise
             raise CuewiseError(f"{self.name}: {cause(error)}; check --db.") from None
 
     def close(self) -> None:
