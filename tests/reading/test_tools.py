@@ -1,0 +1,132 @@
+"""Small files in the shapes that each tool writes. All hold the same three trials."""
+
+import json
+import zipfile
+from pathlib import Path
+
+import polars as pl
+import pytest
+
+import cuewise
+
+TRIALS = [("cat", "f", 1, 512), ("dog", "f", 0, 730), ("cat", None, 0, None)]
+PSYCHOPY = """\
+stimulus,corrAns,trials.thisN,intro.keys,key.keys,key.corr,key.rt,participant,psychopyVersion,
+,,,space,,,,007,2024.2,
+cat,f,0,,f,1,0.512,007,2024.2,
+dog,j,1,,f,0,0.73,007,2024.2,
+cat,f,2,,None,0,,007,2024.2,
+"""
+OPENSESAME = """\
+acc,accuracy,correct,correct_response,response,response_time,stimulus,subject_nr
+100,100,1,f,f,512,cat,007
+50,50,0,j,f,730,dog,007
+33.3,33.3,0,f,None,2000,cat,007
+"""
+GORILLA = """\
+Participant Private ID,Tree Node Key,Trial Number,Zone Type,Reaction Time,Response,Correct,\
+Timed Out,stimulus
+007,task-a,BEGIN TASK,,,,,,
+007,task-a,1,fixation,250,,0,,cat
+007,task-a,1,response_keyboard,512,f,1,,cat
+007,task-a,2,response_keyboard,730,f,0,,dog
+007,task-a,3,timelimit_screen,2000,,0,1,cat
+END OF FILE
+"""
+DATAAID = """\
+C:\\lab\\task-7-1.edat3
+ExperimentName\tSubject\tTrial\tStimulus\tShow.ACC\tShow.RESP\tShow.RT
+task\t007\t1\tcat\t1\tf\t512
+task\t007\t2\tdog\t0\tf\t730
+task\t007\t3\tcat\t0\t.\t0
+"""
+
+
+def jspsych(**more):
+    screen = {"trial_type": "html-keyboard-response", "time_elapsed": 1, **more}
+    rows = [screen | {"stimulus": "<p>Welcome,\n\"you\"</p>", "response": " ", "rt": 900}]
+    for stimulus, response, correct, rt in TRIALS:
+        rows.append(screen | {"task": "fixation", "stimulus": "+", "response": None, "rt": None})
+        shown = {"task": "response", "stimulus": stimulus, "response": response, "rt": rt}
+        rows.append(screen | shown | {"correct": bool(correct)})
+    return [row | {"trial_index": number} for number, row in enumerate(rows)]
+
+
+def eprime():
+    def frame(level, **fields):
+        lines = [f"Level: {level}", "*** LogFrame Start ***"]
+        lines += [f"{name.replace('_', '.')}: {value}" for name, value in fields.items()]
+        return "".join("\t" * (level - 1) + f"{line}\r\n" for line in [*lines, "*** LogFrame End ***"])
+
+    text = "*** Header Start ***\r\nLevelName: Session\r\nLevelName: Block\r\nLevelName: Trial\r\n"
+    text += "Subject: 007\r\nSessionDate: 01-02-2020\r\n*** Header End ***\r\n"
+    for stimulus, response, correct, rt in TRIALS:
+        shown = {"Show_ACC": correct, "Show_RESP": response or "", "Show_RT": rt or 0}
+        text += frame(3, Procedure="TrialProc", Stimulus=stimulus, **shown)
+    return (text + frame(2, Procedure="BlockProc") + frame(1, Subject="007")).encode("utf-16")
+
+
+FILES = {
+    "psychopy.csv": PSYCHOPY.encode("utf-8-sig"),
+    "opensesame.csv": OPENSESAME.encode(),
+    "gorilla.csv": GORILLA.encode(),
+    "dataaid.txt": DATAAID.replace("\n", "\r").encode("utf-16"),
+    "eprime.txt": eprime(),
+    "jspsych.json": json.dumps(jspsych(subject="007"), indent=1).encode(),
+    "jspsych.csv": pl.DataFrame(jspsych(subject="007")).write_csv(quote_style="always").encode(),
+    "jatos.txt": json.dumps({"subject": "007", "data": jspsych()}).encode(),
+}
+
+
+def trials(log):
+    return log.select("scenario", "response", "correct", "rt_ms").rows()
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_a_tools_file_needs_no_flags(tmp_path, name):
+    (tmp_path / name).write_bytes(FILES[name])
+    log = cuewise.read_log(tmp_path / name)
+    assert trials(log) == TRIALS
+    assert set(log["participant"]) == {"007"}
+
+
+def test_jatos_results_by_line_and_by_folder(tmp_path):
+    (tmp_path / "results.txt").write_text(f"{json.dumps(jspsych())}\n" * 2)
+    with zipfile.ZipFile(tmp_path / "results.zip", "w") as archive:
+        archive.writestr("metadata.json", "{}")
+        for number in 11, 12:
+            name = f"study_result_{number}/comp-result_{number}/data.txt"
+            archive.writestr(name, json.dumps(jspsych()))
+    for name in "results.txt", "results.zip":
+        log = cuewise.read_log(tmp_path / name)
+        assert trials(log) == TRIALS * 2
+        assert log["participant"].n_unique() == 2
+
+
+def test_a_bids_folder_joins_each_subjects_runs(tmp_path):
+    (tmp_path / "dataset_description.json").write_text("{}")
+    (tmp_path / "participants.tsv").write_text("participant_id\nsub-01\nsub-02\n")
+    text = "onset\tduration\tstimulus\tresponse\tcorrect\tresponse_time\n0\t1\tcat\tf\t1\t0.512\n"
+    later = text.split("\n")[0] + "\n0\t1\tdog\tf\t0\t0.73\n2\t1\tcat\tn/a\t0\tn/a\n"
+    for subject in "sub-01", "sub-02":
+        (folder := tmp_path / subject / "func").mkdir(parents=True)
+        (folder / f"{subject}_task-a_run-2_events.tsv").write_text(text)
+        (folder / f"{subject}_task-a_run-10_events.tsv").write_text(later)
+    log = cuewise.read_log(tmp_path)
+    assert trials(log) == TRIALS * 2
+    assert log["participant"].to_list() == ["sub-01"] * 3 + ["sub-02"] * 3
+
+
+def test_every_row_is_accounted_for(command):
+    Path("log.csv").write_text(PSYCHOPY + ",,,,,,,,,\n" + PSYCHOPY.split("\n")[0] + "\n")
+    said = command("analyze", "log.csv", "--where", "stimulus!=dog").out
+    for line in (
+        "Read 6 rows",
+        "Left out 1 row: empty",
+        "Left out 1 row: the header again",
+        "Left out 1 row: stimulus is dog",
+        "Left out 1 row: a screen that is no trial",
+        "Kept 2 trials of 1 participant: 1 correct, 1 without a response",
+        "rt from key.rt (in seconds)",
+    ):
+        assert line in said
