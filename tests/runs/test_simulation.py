@@ -1,0 +1,87 @@
+"""Simulated participants, and power studies."""
+
+from pathlib import Path
+
+import polars as pl
+import pytest
+from distributed import LocalCluster
+from scipy import stats
+
+import cuewise
+from cuewise.task.loader import parse_task
+
+
+def test_the_command_writes_a_mixed_class_and_its_truth(command):
+    assert command("simulate", "platoon-formation", "--out", "class.csv").status == 0
+    log, truth = pl.read_csv("class.csv"), pl.read_csv("class_truth.csv")
+    assert (log.height, truth.height, truth["kind"].n_unique()) == (30 * 128, 30, 6)
+    assert truth.filter(kind="guessing")["true_accuracy"].to_numpy() == pytest.approx(1 / 3)
+    assert truth.filter(kind="cue-blind")["true_accuracy"].max() <= 0.875
+    late = log.filter(pl.col("trial") > 96).group_by("participant").agg(pl.mean("correct"))
+    assert late.join(truth, "participant").select(pl.corr("correct", "true_accuracy")).item() > 0.85
+
+
+def test_a_person_is_the_same_however_many_are_simulated():
+    few, many = (cuewise.simulate("weather", people, seed=4) for people in (2, 5))
+    assert few.equals(many.head(few.height))
+    assert not few.equals(cuewise.simulate("weather", 2, seed=5))
+
+
+def test_a_follower_errs_at_the_rate_asked_for():
+    log = cuewise.simulate("aircraft-id", 8, kinds="cue:cockpit", error_rate=0.2)
+    test = log.filter(phase="test", cue_set="first")
+    follows = (test["cockpit"] == "extended") == (test["response"] == "friend")
+    assert stats.binomtest(follows.sum(), len(follows), 0.8).pvalue > 0.01
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ("simulate weather --participants 0", "give a whole number from 1"),
+        ("simulate weather --kinds roat", "did you mean rote?"),
+        ("simulate platoon-formation --kinds ttb", "needs a task with chances"),
+        ("simulate weather --error-rate 15", "from 0 to 0.5"),
+        ("power weather --trials many", "give whole numbers"),
+        ("power weather --by format", "has no conditions"),
+    ],
+)
+def test_mistakes(command, arguments, words):
+    done = command(*arguments.split())
+    assert done.status == 2
+    assert words in done.err
+    assert not list(Path().iterdir())
+
+
+def test_power_writes_its_tables_and_plots(command):
+    flags = "--trials", "40,200", "--people", 30, "--jobs", 1, "--out", "out"
+    done = command("power", "weather", *flags)
+    assert "True against found strategies" in done.out
+    assert {path.name for path in Path("out").iterdir()} == {
+        f"power_{name}.{kind}"
+        for name in ("verdicts", "strategies", "differences")
+        for kind in ("csv", "svg")
+    }
+    shares = pl.read_csv("out/power_strategies.csv").group_by("trials", "true").agg(pl.sum("share"))
+    assert shares["share"].to_numpy() == pytest.approx(1)
+
+
+def test_the_chance_of_finding_a_difference_is_the_noncentral_ts():
+    text = "options: [a, b]\ncues: {x: [u, v]}\nrules: [{best: a}]\nphases: {test: {trials: 25}}"
+    settings = {"trials": 25, "participants": 40, "people": 600, "kinds": "guessing", "spread": 0}
+    task = parse_task(text, {}, "coin")
+    # A guesser's accuracy over 25 trials has a standard deviation of 0.1.
+    for difference in 0, 0.07:
+        found = cuewise.power(task, difference=difference, jobs=1, **settings).tables["differences"]
+        shift, edge = difference / 0.1 * 10**0.5, stats.t.ppf(0.975, 38)
+        expected = stats.nct.sf(edge, 38, shift) + stats.nct.cdf(-edge, 38, shift)
+        assert found["found"].item() == pytest.approx(expected, abs=0.02 + difference / 2)
+
+
+def test_one_seed_gives_one_result_on_all_cores_and_on_a_dask_cluster():
+    settings = {"trials": 64, "people": 60, "seed": 3}
+    local = cuewise.power("platoon-formation", jobs=2, **settings)
+    with LocalCluster(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+    ) as cluster:
+        shared = cuewise.power("platoon-formation", cluster=cluster.scheduler_address, **settings)
+    assert all(table.equals(shared.tables[name]) for name, table in local.tables.items())
