@@ -12,7 +12,9 @@ PAST = "case_id,fever,age,answer\n" + "".join(
 
 
 def test_a_tasks_chances_with_levels_reports_and_gaps(command):
-    Path("cases.csv").write_text("id,cockpit,nose:round,nose:cone\n007,extended,,\n8,,100,0\n9,,,\n")
+    Path("cases.csv").write_text(
+        "id,cockpit,nose:round,nose:cone\n007,extended,,\n8,,100,0\n9,,,\n"
+    )
     done = command("diagnose", "cases.csv", "--task", "aircraft-id", "--out", "out.csv")
     assert done.status == 0, done.err
     found = pl.read_csv("out.csv", schema_overrides={"id": pl.String})
@@ -24,7 +26,9 @@ def test_a_tasks_chances_with_levels_reports_and_gaps(command):
 def test_past_cases_teach_an_aid_that_is_saved_and_used_again(command):
     Path("past.csv").write_text(PAST)
     Path("new.csv").write_text("Fever;Age\nHIGH;30,5\nlow;\n")
-    done = command("diagnose", "new.csv", "--train", "past.csv", "--save", "aid.json", "--out", "a.csv")
+    done = command(
+        "diagnose", "new.csv", "--train", "past.csv", "--save", "aid.json", "--out", "a.csv"
+    )
     for words in "left out: an identifier", "a measurement, in", "Cross-validated", "base rate":
         assert words in done.out
     found = pl.read_csv("a.csv")

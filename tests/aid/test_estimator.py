@@ -48,7 +48,9 @@ def world():
     ],
 )
 def test_worked_values(rule, case, first):
-    assert BayesAid(rule, chances=CHANCES).predict_proba(case)[0, 0] == pytest.approx(first, abs=1e-5)
+    assert BayesAid(rule, chances=CHANCES).predict_proba(case)[0, 0] == pytest.approx(
+        first, abs=1e-5
+    )
 
 
 @pytest.mark.parametrize("every", [1, 6])
@@ -59,7 +61,9 @@ def test_dodson_learns_as_equations_2_to_4_say(every):
     for case, report in enumerate(reports):
         belief = np.full(3, 1 / 3)
         for table, shares in zip(chances, report, strict=True):
-            belief = sum(r * belief * p / (belief @ p) for r, p in zip(shares, table.T, strict=True))
+            belief = sum(
+                r * belief * p / (belief @ p) for r, p in zip(shares, table.T, strict=True)
+            )
         expected.append(belief)
         for told in range(case + 1 - every, case + 1) if (case + 1) % every == 0 else ():
             weight = 0.5 * (1 - expected[told][answers[told]]) ** 2
@@ -96,7 +100,9 @@ def test_online_never_sees_an_answer_before_its_time(world):
 def test_pandas_polars_and_arrays_agree_and_an_identifier_is_no_cue(world):
     cases, answers = world
     expected = BayesAid().fit(cases, answers).predict_proba(cases)
-    named = cases.with_columns(patient_id=pl.int_range(pl.len()), note=pl.format("n{}", pl.row_index()))
+    named = cases.with_columns(
+        patient_id=pl.int_range(pl.len()), note=pl.format("n{}", pl.row_index())
+    )
     for table in named, pd.DataFrame(named.to_dict(as_series=False)), cases.to_numpy():
         assert BayesAid().fit(table, answers).predict_proba(table) == pytest.approx(expected)
 

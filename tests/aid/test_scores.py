@@ -53,18 +53,26 @@ def test_ties_certainty_and_calibration_by_hand():
 
 
 def test_the_replicats_experts(reference, command):
-    roles = "participant=judge scenario=claim probability=probability answer=outcome condition=round"
+    roles = (
+        "participant=judge scenario=claim probability=probability answer=outcome condition=round"
+    )
     flags = (f"--col={role}" for role in roles.split())
-    assert command("analyze", reference / "judgments/replicats.csv", *flags, "--out=out").status == 0
+    assert (
+        command("analyze", reference / "judgments/replicats.csv", *flags, "--out=out").status == 0
+    )
     table = pl.read_csv("out/scores.csv").filter(source="human")
     assert (table["participant"].n_unique(), table["trials"].sum()) == (25, 1250)
     assert table["brier"].mean() == pytest.approx(0.189369, abs=1e-6)
 
 
 def test_three_way_forecasts_of_matches(reference):
-    matches = pl.read_csv(reference / "judgments/fte_world_cup_matches_men.csv", infer_schema_length=None)
+    matches = pl.read_csv(
+        reference / "judgments/fte_world_cup_matches_men.csv", infer_schema_length=None
+    )
     outcomes = matches.select("^.*_outcome$").to_numpy().argmax(axis=1)
-    table = cuewise.scores(forecasts(matches.select("prob1", "probtie", "prob2").to_numpy(), outcomes))
+    table = cuewise.scores(
+        forecasts(matches.select("prob1", "probtie", "prob2").to_numpy(), outcomes)
+    )
     assert table.select("brier", "log_loss").row(0) == pytest.approx((0.537532, 0.899169), abs=1e-6)
 
 
@@ -75,12 +83,16 @@ def played(keys, power=1.0):
         if prompt.kind == "chances":
             run.respond({"x": {"a": [90, 10], "b": [20, 80]}})
         else:
-            odds = {"u": 9 / 2, "v": 1 / 8}[prompt.cues["x"]] * {"u": 3 / 8, "v": 7 / 2}[prompt.cues["y"]]
+            odds = {"u": 9 / 2, "v": 1 / 8}[prompt.cues["x"]] * {"u": 3 / 8, "v": 7 / 2}[
+                prompt.cues["y"]
+            ]
             run.respond(prompt.advice or [odds**power / (1 + odds**power), 1 / (1 + odds**power)])
     return run.log, task
 
 
-@pytest.mark.parametrize(("power", "word"), [(0.4, "conservative"), (1, "neither"), (3, "overconfident")])
+@pytest.mark.parametrize(
+    ("power", "word"), [(0.4, "conservative"), (1, "neither"), (3, "overconfident")]
+)
 def test_confidence_beside_bayes_rule(power, word):
     row = cuewise.scores(*played("", power)).filter(source="human")
     assert row["confidence"].item() == word

@@ -60,7 +60,9 @@ def test_people_trials_correct_and_missed(reference, command, name):
     assert (done.status, done.err) == (0, "")
     trials = pl.read_csv("out/trials.csv", infer_schema=False)
     people, right = trials["participant"].n_unique(), (trials["correct"] == "1").sum()
-    assert (people, trials.height, right, trials["response"].null_count())[: len(expected)] == expected
+    assert (people, trials.height, right, trials["response"].null_count())[
+        : len(expected)
+    ] == expected
     if "sails" in name:
         assert trials["participant"][0] == "001"
 

@@ -44,7 +44,7 @@ task\t007\t3\tcat\t0\t.\t0
 
 def jspsych(**more):
     screen = {"trial_type": "html-keyboard-response", "time_elapsed": 1, **more}
-    rows = [screen | {"stimulus": "<p>Welcome,\n\"you\"</p>", "response": " ", "rt": 900}]
+    rows = [screen | {"stimulus": '<p>Welcome,\n"you"</p>', "response": " ", "rt": 900}]
     for stimulus, response, correct, rt in TRIALS:
         rows.append(screen | {"task": "fixation", "stimulus": "+", "response": None, "rt": None})
         shown = {"task": "response", "stimulus": stimulus, "response": response, "rt": rt}
@@ -56,7 +56,9 @@ def eprime():
     def frame(level, **fields):
         lines = [f"Level: {level}", "*** LogFrame Start ***"]
         lines += [f"{name.replace('_', '.')}: {value}" for name, value in fields.items()]
-        return "".join("\t" * (level - 1) + f"{line}\r\n" for line in [*lines, "*** LogFrame End ***"])
+        return "".join(
+            "\t" * (level - 1) + f"{line}\r\n" for line in [*lines, "*** LogFrame End ***"]
+        )
 
     text = "*** Header Start ***\r\nLevelName: Session\r\nLevelName: Block\r\nLevelName: Trial\r\n"
     text += "Subject: 007\r\nSessionDate: 01-02-2020\r\n*** Header End ***\r\n"

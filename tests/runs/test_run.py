@@ -84,7 +84,9 @@ def test_orders_are_balanced_for_position_and_for_what_came_before(levels):
     names = ", ".join(f"l{number}: " for number in range(levels))
     head = RULES + f"conditions: {{first: {{{names}}}, second: {{x: , y: }}}}\n"
     people = len(run_of("{test: {trials: 1}}", head).task.orders)
-    logs = [finish(run_of("{test: {trials: 1}}", head, participant=f"p{n + 1}")) for n in range(people)]
+    logs = [
+        finish(run_of("{test: {trials: 1}}", head, participant=f"p{n + 1}")) for n in range(people)
+    ]
     cells = Counter(row for log in logs for row in log.select("first", "second", "position").rows())
     assert (len(cells), len(set(cells.values()))) == (levels * 2 * levels, 1)
     pairs = Counter(pair for log in logs for pair in pairwise(log["first"]))

@@ -43,7 +43,9 @@ def test_the_design_is_the_papers(log):
 
 
 def test_coarse_records_blur_13_cues_and_wrong_counts_24(log):
-    fresh = log.filter(pl.col("record").is_not_null() & ~pl.col("record").str.contains("(day", literal=True))
+    fresh = log.filter(
+        pl.col("record").is_not_null() & ~pl.col("record").str.contains("(day", literal=True)
+    )
     blurred = fresh.filter(pl.max_horizontal("^ideal:.*$") < 0.999)
     assert dict(blurred.group_by("fidelity").agg(pl.n_unique("about")).rows()) == {
         "medium": 13,

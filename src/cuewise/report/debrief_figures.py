@@ -46,7 +46,11 @@ def losses(table: pl.DataFrame) -> Figure:
 
     def draw(axes: "Axes") -> None:
         for place, (name, label) in enumerate(conditions.items()):
-            rows = table.filter(condition=name).group_by("step", maintain_order=True).agg(pl.mean("log_loss", "added"))
+            rows = (
+                table.filter(condition=name)
+                .group_by("step", maintain_order=True)
+                .agg(pl.mean("log_loss", "added"))
+            )
             up = np.arange(len(STEPS)) + 0.8 * (place + 0.5) / len(conditions) - 0.4
             bars = axes.barh(
                 up, rows["added"], 0.8 / len(conditions), color=SERIES[place], label=label
