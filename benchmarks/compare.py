@@ -28,7 +28,9 @@ def main() -> None:
         for people in 24, 240, 24_000:
             rows = table(people)
             for by in ["viewing"], ["block"], ["group"], ["group", "viewing", "block"]:
-                seconds = best_of(lambda r=rows, by=by: cuewise.compare(r, "score", by), 2)
+                seconds = best_of(
+                    lambda r=rows, by=by: cuewise.compare(r, measure="score", by=by), 2
+                )
                 report(f"`compare`, {people:,} people, by {' and '.join(by)}", seconds)
         for people in 100, 1000:
             log = cuewise.simulate("platoon-formation", people)

@@ -43,7 +43,7 @@ def with_pandas(path: str):
 
 def time_one(way: str, path: str) -> None:
     count = globals()[way]
-    print(*count(path), best_of(lambda: count(path)))
+    print(*count(path), best_of(lambda: count(path), 5))
 
 
 def beside_pandas(path: Path, work: str) -> None:
@@ -59,10 +59,13 @@ def beside_pandas(path: Path, work: str) -> None:
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        for ending, form in (("parquet", "plain"), ("csv", "plain"), ("parquet", "shuffled")):
+        for ending, cues, form in (
+            *((ending, cues, "plain") for cues in (0, 5) for ending in ("parquet", "csv")),
+            ("parquet", 5, "shuffled"),
+        ):
             path = Path(scratch, f"log.{ending}")
-            in_process([*MAKE, path, *USUAL[:-1], form])
-            beside_pandas(path, f"2M {form} rows of {ending}")
+            in_process([*MAKE, path, *USUAL[:-2], cues, form])
+            beside_pandas(path, f"2M {form} rows with {cues} cues, {ending}")
         path = Path(scratch, "log.parquet")
         for name, shape in SHAPES.items():
             in_process([*MAKE, path, *shape])

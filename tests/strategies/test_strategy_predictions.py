@@ -10,10 +10,10 @@ from cuewise.core.arrays import NONE
 from cuewise.core.bayes import Chances, posterior
 from cuewise.core.strategies import (
     CLASSIC,
-    priors,
     known_names,
     predict,
     predictions,
+    priors,
     validities,
 )
 from cuewise.core.strategy_design import alike, contrast_types, likely_scenarios, profiles

@@ -62,8 +62,7 @@ def _label(study: Study) -> Labels:
     if contradictory:
         return Labels(None, _contradiction(study, key, stray, int(np.count_nonzero(meetings))))
     category = cla.categorize(key, size, response, correct, _told(study))
-    left_out = stray[key] & (response != NONE) | unknown
-    category[left_out] = cla.UNLABELLED
+    category[stray.take(key) & (response != NONE) | unknown] = cla.UNLABELLED
     return Labels(category, _strays(study, key, stray, unknown))
 
 
@@ -81,13 +80,13 @@ def _has_probabilities(trials: pl.DataFrame) -> bool:
 def _told(study: Study) -> Ints:
     """Find the row after which each trial's feedback came."""
     rows = len(study.unit)
-    told = np.arange(rows)
+    told: Ints = np.arange(rows, dtype=np.int32)
     if "feedback_at" in study.trials.columns:
         trial = study.trials["trial"].to_numpy()
         at = study.trials["feedback_at"].fill_null(study.trials["trial"]).to_numpy()
         offset = study.unit * (int(max(trial.max(), at.max())) - int(trial.min()) + 1)
         told = np.searchsorted(offset + trial, offset + at, side="right") - 1
-    return np.where(study.taught, told, rows)
+    return told if study.taught.all() else np.where(study.taught, told, rows)
 
 
 def _named(study: Study, key: Ints, stray: Bools, most: int) -> str:

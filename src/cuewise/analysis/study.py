@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from cuewise.core.arrays import NONE, Bools, Ints, distinct_rows, first_rows, pair_key
+from cuewise.core.arrays import NONE, Bools, Ints, changes, distinct_rows, first_rows, pair_key
 from cuewise.errors import CuewiseError, suggestion
 from cuewise.log.columns import Log, Vocabulary, judgments
 from cuewise.log.reader import LogSource, as_log
@@ -40,13 +40,16 @@ class Study:
     @cached_property
     def _by_unit(self) -> tuple[pl.DataFrame, Ints]:
         table = judgments(self.log.table)
-        key, size = pair_key(codes(table["participant"]), codes(table["condition"]))
-        first = first_rows(key, size)
-        unit = np.argsort(np.argsort(first))[key]
+        person, condition = (table[name].to_physical() for name in ("participant", "condition"))
+        # The work is done on stretches of rows, which are far fewer than the rows.
+        starts = np.flatnonzero(changes(person.to_numpy()) | changes(condition.to_numpy()))
+        key, size = pair_key(person.gather(starts).to_numpy(), condition.gather(starts).to_numpy())
+        unit = np.argsort(np.argsort(first_rows(key, size)))[key]
+        rows = np.repeat(unit, np.diff(starts, append=table.height))
         if np.any(unit[1:] < unit[:-1]):
-            order = np.argsort(unit, kind="stable")
-            return table[order], unit[order]
-        return table, unit
+            order = np.argsort(rows, kind="stable")
+            return table[order], rows[order]
+        return table, rows
 
     @property
     def trials(self) -> pl.DataFrame:
@@ -74,7 +77,7 @@ class Study:
     @cached_property
     def starts(self) -> Ints:
         """Each unit's first row."""
-        return np.flatnonzero(np.diff(self.unit, prepend=NONE))
+        return np.flatnonzero(changes(self.unit))
 
     @cached_property
     def options(self) -> list[str]:

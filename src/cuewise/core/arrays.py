@@ -19,12 +19,20 @@ def pair_key(first: Ints, second: Ints) -> tuple[Ints, int]:
     The bound stays in proportion to the rows, so that an array indexed by the key is affordable.
     """
     width = int(second.max(initial=0)) + 1
-    key = first.astype(np.int64) * width + second
+    key = np.multiply(first, width, dtype=np.int64)
+    key += second
     size = (int(first.max(initial=0)) + 1) * width
     if size <= 4 * len(key) + 1024:
         return key, size
     distinct, key = np.unique(key, return_inverse=True)
     return key, len(distinct)
+
+
+def changes(key: Ints) -> Bools:
+    """Mark the first row, and each whose key differs from the one before."""
+    marks = np.ones(len(key), bool)
+    np.not_equal(key[1:], key[:-1], out=marks[1:])
+    return marks
 
 
 def first_rows(key: Ints, size: int, where: Bools | None = None) -> Ints:
@@ -40,7 +48,15 @@ def distinct_rows(levels: Ints) -> tuple[Ints, Ints]:
     key: Ints = np.zeros(len(levels), np.int64)
     size = 1
     for column in levels.T:
-        key, size = pair_key(key, column.astype(np.int64) - NONE)
+        width = int(column.max(initial=0)) + 2
+        # Numbering the keys afresh needs a sort, so it waits until they would overflow.
+        if size * width >= 2**62:
+            key, size = pair_key(key, np.zeros(len(key), np.int8))
+        key *= width
+        key += column
+        key -= NONE
+        size *= width
+    key, size = pair_key(key, np.zeros(len(key), np.int8))
     first = first_rows(key, size)
     present = first < len(key)
     return levels[first[present]], (np.cumsum(present) - 1)[key]
@@ -48,7 +64,8 @@ def distinct_rows(levels: Ints) -> tuple[Ints, Ints]:
 
 def tally(group: Ints, groups: int, kind: Ints, kinds: int) -> Ints:
     """Count the rows of each kind in each group, as a (groups, kinds) table."""
-    key = group.astype(np.int64) * kinds + kind
+    key = np.multiply(group, kinds, dtype=np.int64)
+    key += kind
     return np.bincount(key, minlength=groups * kinds).reshape(groups, kinds)
 
 

@@ -12,6 +12,7 @@ COUNTS = (
 )
 CATEGORIES = (*COUNTS, "no_response", "unlabelled")
 RIGHT, NEW_ERROR, FORGOT, REPEATED_ERROR, MISSED, UNLABELLED = range(len(CATEGORIES))
+_ERRORS = np.array([NEW_ERROR, REPEATED_ERROR, FORGOT, FORGOT], np.int8)
 
 
 def categorize(key: Ints, size: int, response: Ints, correct: Bools, told: Ints) -> Ints:
@@ -25,17 +26,19 @@ def categorize(key: Ints, size: int, response: Ints, correct: Bools, told: Ints)
     """
     answered = response != NONE
     wrong = np.flatnonzero(answered & ~correct)
-    right = np.flatnonzero(answered & correct)
-    knew_answer = _earliest(key[right], size, told[right])[key[wrong]] < wrong
-    attempt, attempts = pair_key(key[wrong], response[wrong])
-    knew_error = _earliest(attempt, attempts, told[wrong])[attempt] < wrong
-    category = np.where(answered, np.int8(RIGHT), np.int8(MISSED))
-    category[wrong] = np.select([knew_answer, knew_error], [FORGOT, REPEATED_ERROR], NEW_ERROR)
+    key_wrong, never = key.take(wrong), told.dtype.type(len(key))
+    # Arithmetic is several times quicker than picking the right rows out.
+    told_right = np.maximum(told, ~(answered & correct) * never)
+    knew_answer = _earliest(key, size, told_right).take(key_wrong) < wrong
+    attempt, attempts = pair_key(key_wrong, response.take(wrong))
+    knew_error = _earliest(attempt, attempts, told.take(wrong)).take(attempt) < wrong
+    category = ~answered * np.int8(MISSED)
+    category[wrong] = _ERRORS.take(knew_answer * np.int8(2) + knew_error)
     return category
 
 
 def _earliest(key: Ints, size: int, told: Ints) -> Ints:
-    earliest = np.full(size, np.iinfo(np.int64).max)
+    earliest = np.full(size, np.iinfo(told.dtype).max, told.dtype)
     np.minimum.at(earliest, key, told)
     return earliest
 
@@ -47,15 +50,14 @@ def settle(key: Ints, size: int, answer: Ints) -> tuple[Ints, Bools]:
     settled = np.full(size, NONE, answer.dtype)
     settled[key] = answer
     several = np.zeros(size, bool)
-    several[key[settled[key] != answer]] = True
+    several[key[settled.take(key) != answer]] = True
     return settled, several
 
 
 def contradicted(key: Ints, size: int, response: Ints, correct: Bools, answer: Ints) -> Bools:
     """Mark the keys with no one answer: two options were right, or one was right and wrong."""
-    settled, several = settle(key, size, np.where(correct, response, answer))
-    wrong = np.flatnonzero((response != NONE) & ~correct)
-    several[key[wrong[settled[key[wrong]] == response[wrong]]]] = True
+    settled, several = settle(key, size, answer + correct * (response - answer))
+    several[key[(settled.take(key) == response) & (response != NONE) & ~correct]] = True
     return several
 
 

@@ -116,11 +116,18 @@ def scan(source: Path | bytes, form: Layout, skip: int) -> pl.DataFrame | None:
     return table
 
 
-def compact(rows: pl.LazyFrame) -> pl.LazyFrame:
-    """Have the texts that repeat stored once, as they stream in."""
-    sample = rows.head(4096).collect()
+def compact(rows: pl.LazyFrame, kinds: dict[str, pl.DataType] | None = None) -> pl.LazyFrame:
+    """Have the texts that repeat stored once, as they stream in.
+
+    Tables that are to be stacked share their columns' types through `kinds`.
+    """
+    kinds, sample = {} if kinds is None else kinds, rows.head(1024).collect()
     texts = [cells for cells in sample if cells.dtype == pl.String]
-    return rows.cast({c.name: own_categories() for c in texts if 4 * c.n_unique() <= len(c)})
+    for cells in texts:
+        if cells.name not in kinds:
+            repeats = 4 * cells.n_unique() <= len(cells)
+            kinds[cells.name] = own_categories() if repeats else pl.String()
+    return rows.cast({cells.name: kinds[cells.name] for cells in texts})
 
 
 def _empty_rows(table: pl.DataFrame) -> int:

@@ -179,7 +179,7 @@ def guessed_cues(sheet: Sheet, scenario: pl.Series, free: Sequence[str]) -> dict
     scenarios = len(categories(scenario))
     most = min(MOST_LEVELS, scenarios - 1)
     group = codes_of(scenario).astype(np.intp)
-    found = {}
+    first, found = first_rows(group, scenarios), {}
     for column in free:
         by_name = _NO_CUE.search(column) or letters(column) in _OTHER_THINGS
         if by_name or sheet.raw[column].head(500).n_unique() > 3 * MOST_LEVELS:
@@ -191,8 +191,7 @@ def guessed_cues(sheet: Sheet, scenario: pl.Series, free: Sequence[str]) -> dict
         if cells.has_nulls() or scenario.has_nulls():
             seen = (level != NONE) & (group != NONE)
             level, own_group = level[seen], group[seen]
-        one = np.zeros(scenarios, level.dtype)
-        one[own_group] = level
-        if np.array_equal(one[own_group], level):
+        example = first if own_group is group else first_rows(own_group, scenarios)
+        if np.array_equal(level.take(example, mode="clip").take(own_group), level):
             found[column] = cells
     return found

@@ -18,7 +18,7 @@ from cuewise.log.text import decode, key
 
 Piece = tuple[pl.DataFrame, list[Part]]
 
-_LARGE = 2**22
+_LARGE, _GATHERED = 2**22, 2**21
 """The bytes from which a file is streamed from disk, and up to which small files are gathered."""
 _NOT_TABLES = {
     rb"%PDF-": "a PDF; give the table of trials itself",
@@ -43,6 +43,7 @@ class Loader:
     notes: list[str] = field(default_factory=list)
     _layouts: dict[str, Layout] = field(default_factory=dict)
     _waiting: list[tuple[Part, Any]] = field(default_factory=list)
+    _kinds: dict[str, pl.DataType] = field(default_factory=dict)
     _form: Layout | None = None
     _size: int = 0
 
@@ -83,8 +84,10 @@ class Loader:
             )
 
     def _delimited(self, file: File, part: Part, form: Layout) -> Part:
+        encoding = self.encoding  # Holding on to `self` would keep every table from being freed.
+
         def text() -> str:
-            return decode(file.read(), file.name, self.encoding)
+            return decode(file.read(), file.name, encoding)
 
         place = delimited.placer(file.name, text, form)
         return replace(part, place=place, separator=form.separator)
@@ -102,7 +105,7 @@ class Loader:
         return table is not None
 
     def _wait(self, part: Part, rows: object, form: Layout | None, size: int) -> None:
-        if form != self._form or self._size > _LARGE:
+        if form != self._form or self._size > _GATHERED:
             self.finish()
         self._waiting.append((part, rows))
         self._form, self._size = form, self._size + size
@@ -130,7 +133,7 @@ class Loader:
                 replace(part, rows=len(rows), columns=[name.strip() for name in names])
                 for (part, rows), names in zip(waiting, fields, strict=True)
             ]
-        self.pieces.append((table, parts))
+        self.pieces.append((delimited.compact(table.lazy(), self._kinds).collect(), parts))
 
     def _workbook(self, data: bytes, part: Part) -> tuple[pl.DataFrame, Part]:
         """Take the named sheet, else the one whose header has the most known names."""

@@ -185,8 +185,10 @@ class Sheet:
 def _encoded(cells: pl.Series, maybe_unused: bool) -> tuple[pl.Series, pl.Series]:
     low, high = (cells.min(), cells.max()) if cells.dtype.is_integer() else (None, None)
     if isinstance(low, int) and isinstance(high, int) and high - low <= len(cells) and high < 2**62:
-        texts = pl.int_range(low, high + 1, eager=True)
-        codes, maybe_unused = (cells.cast(pl.Int64) - low).cast(pl.UInt32), high - low > 1
+        first = 0 if 0 <= low < 2**10 else low
+        texts = pl.int_range(first, high + 1, eager=True)
+        codes = (cells.cast(pl.Int64) - first if first else cells).cast(pl.UInt32)
+        maybe_unused = high - first > 1 or low != first
     elif isinstance(cells.dtype, pl.Enum):
         texts, codes, maybe_unused = cells.dtype.categories, cells.to_physical(), True
     else:
@@ -196,7 +198,7 @@ def _encoded(cells: pl.Series, maybe_unused: bool) -> tuple[pl.Series, pl.Series
         texts, codes = cells.dtype.categories.to_series(), cells.to_physical()  # type: ignore[attr-defined]
     if maybe_unused:
         unused = np.ones(len(texts), bool)
-        unused[codes.drop_nulls().to_numpy()] = False
+        unused[codes.unique().drop_nulls().to_numpy()] = False
         texts = blanked(texts, pl.Series(unused))
     return texts, codes
 

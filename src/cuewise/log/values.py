@@ -20,6 +20,8 @@ NO = ["0", "false", "f", "no", "n", "incorrect", "wrong", "falsch", "faux", "fal
 
 def keys(texts: pl.Series) -> pl.Series:
     """Give the `key` of each text."""
+    if not texts.str.contains(r"[^a-z0-9_/-]").any():  # As with most codes, nothing would change.
+        return texts
     plain = texts.str.normalize("NFC").str.to_lowercase().str.replace_all(r"\s+", " ")
     return plain.str.replace(r"^(-?\d+)\.0+$", "$1")
 
@@ -59,7 +61,8 @@ def tallies(codes: pl.Series, size: int) -> Ints:
 
 def vary_in_case(texts: pl.Series) -> bool:
     """Tell whether two texts differ in case or spaces only."""
-    return keys(texts).n_unique() < texts.n_unique()
+    plain = keys(texts)
+    return not plain.equals(texts) and plain.n_unique() < texts.n_unique()
 
 
 def spelled(
@@ -140,7 +143,8 @@ def parsed(sheet: Sheet, column: str) -> tuple[pl.Series, int | None]:
     """Read a column as numbers as far as it goes; also give the first row that holds none."""
     cells = sheet.raw[column]
     if cells.dtype.is_numeric() or (cells.dtype == pl.String and not sheet.decimal_comma):
-        found = cells.cast(pl.Float64, strict=False)
+        # A lazy frame casts on all cores.
+        found = cells.to_frame().lazy().cast(pl.Float64, strict=False).collect().to_series()
         if found.null_count() == cells.null_count():
             if cells.dtype.is_integer() or found.is_finite().all():
                 return found, None
