@@ -6,7 +6,8 @@ import polars as pl
 import pytest
 
 PAST = "case_id,fever,age,answer\n" + "".join(
-    f"{n:03},{'high' if n % 2 == (n % 10 > 0) else 'low'},{20.5 + n % 37},{['cold', 'flu'][n % 2]}\n"
+    f"{n:03},{'high' if n % 2 == (n % 10 > 0) else 'low'},{20.5 + n % 37},"
+    f"{['cold', 'flu'][n % 2]}\n"
     for n in range(60)
 )
 

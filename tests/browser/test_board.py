@@ -50,7 +50,7 @@ def test_a_verdict_leads_to_an_action(teacher, person, classroom, inspect):
     teacher.press("Download")
     with teacher.page.expect_download() as download:
         teacher.page.get_by_role("link", name="Report").click()
-    assert "before" in download.value.path().read_text("utf-8").lower()
+    assert "practice on misses, 1 trial" in download.value.path().read_text("utf-8")
 
 
 def test_a_class_is_made_from_an_uploaded_task_closed_and_deleted(teacher, inspect, tmp_path):

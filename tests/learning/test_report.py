@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 import pytest
+from serving import best_formation
 
 import cuewise
 from cuewise.cli.demo import LOG
@@ -160,3 +161,15 @@ def test_real_logs(command, reference, name, roles, flags, counts, labelled):
         trials["response"].null_count(),
     ) == counts
     assert Path("out/verdicts.csv").exists() == labelled
+
+
+def test_before_and_after_an_instructors_action():
+    run = cuewise.Run("platoon-formation")
+    while run.prompt:
+        if run.done == 31:
+            run.act("missed", trials=8)
+        run.respond(best_formation({"cues": run.prompt.cues}, blind_to_light=run.done < 32))
+    report = cuewise.analyze(run.log)
+    # Blind to the light, someone misses the eight scenarios whose answer is file, and no other.
+    assert report.tables["actions"].row(0) == ("p1", "missed", 33, 8, 0.75, 1, 1, 0, 1)
+    assert "practice on misses, 8 trials" in report.html

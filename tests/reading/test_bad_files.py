@@ -23,6 +23,10 @@ BAD = {
     "time.csv": (GOOD + "\np,2,s,a,1,slow\n", "time.csv:4: column rt holds 'slow'"),
     "lacks.csv": (GOOD.replace("response", "pressed"), "--col response="),
     "two.csv": ("choice,resp\na,b\nb,b\n", "several columns could be the response"),
+    "people.csv": (
+        "who,trial,response\n" + "".join(f"{p},{t},a\n" for p in "xyz" for t in range(9)),
+        "--col participant=who",
+    ),
     "empty.csv": ("", "the file is empty"),
     "header.csv": (GOOD.split("\n")[0], "no rows under the header"),
     "sum.csv": ("answer,p:a,p:b\na,0.5,0.5\nb,0.5,0.7\n", "sum.csv:3: the probabilities"),

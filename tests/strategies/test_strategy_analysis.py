@@ -163,7 +163,7 @@ def test_the_class_tables(aircraft):
     assert len(accuracy) == 6
     assert set(items["trials"]) == {10}
     for item, mean in accuracy.items():
-        assert mean == pytest.approx(item.endswith("ttb right"), abs=0.15)
+        assert mean == pytest.approx(float(item.endswith("ttb right")), abs=0.15)
 
 
 def test_an_own_strategy():

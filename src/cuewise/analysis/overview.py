@@ -1,6 +1,15 @@
 """The one place that decides which analyses a log gets."""
 
-from cuewise.analysis import contrasts, curves, debrief, learning, scores, strategies, verdicts
+from cuewise.analysis import (
+    actions,
+    contrasts,
+    curves,
+    debrief,
+    learning,
+    scores,
+    strategies,
+    verdicts,
+)
 from cuewise.analysis.findings import Findings
 from cuewise.analysis.labels import trials_table
 from cuewise.analysis.study import Study
@@ -14,7 +23,7 @@ def assess(study: Study, progress: Progress = silent) -> Findings:
         steps = [debrief.findings]
     else:
         steps = [curves.findings, learning.findings]
-        steps += [each.findings for each in (verdicts, strategies) if each.applies(study)]
+        steps += [each.findings for each in (verdicts, actions, strategies) if each.applies(study)]
     if scores.applies(study):
         steps.append(scores.findings)
     found = Findings({"trials": trials_table(study)})

@@ -13,7 +13,7 @@ from cuewise.errors import CuewiseError, suggestion
 from cuewise.log.columns import Log, Vocabulary, judgments
 from cuewise.log.reader import LogSource, as_log
 from cuewise.task.loader import load_task
-from cuewise.task.model import Condition, Task
+from cuewise.task.model import BEST, Condition, Task
 
 TaskSource = Task | str | Path | None
 OwnStrategy = Callable[[Mapping[str, str]], object]
@@ -120,6 +120,15 @@ class Study:
             here = scenarios[:, 0] == code
             grades[here] = condition.grades(scenarios[here, 1:])
         return grades, row
+
+    @cached_property
+    def right(self) -> Bools:
+        """Mark the right responses. With chances, those are the ones that Bayes' rule favours."""
+        if not self.has_chances or self.grades is None:
+            return self.flags("correct")
+        (grades, row), response = self.grades, self.codes("response")
+        right: Bools = (response != NONE) & (grades[row, response] == BEST)
+        return right
 
     @property
     def has_chances(self) -> bool:

@@ -86,14 +86,10 @@ class _Practice:
 
 def _practice(study: Study) -> _Practice:
     rows = np.flatnonzero(study.taught if study.taught.any() else ~study.taught)
-    right = study.flags("correct")
-    if study.has_chances and study.grades is not None:
-        (grades, row), response = study.grades, study.codes("response")
-        right = (response != NONE) & (grades[row, response] == BEST)
-    else:
+    if not study.has_chances:
         rows = rows[study.trials["correct"].is_not_null().to_numpy()[rows]]
     done = np.bincount(study.unit[rows], minlength=len(study.starts))
-    return _Practice(rows, study.unit[rows], np.cumsum(done) - done, done, right[rows])
+    return _Practice(rows, study.unit[rows], np.cumsum(done) - done, done, study.right[rows])
 
 
 def findings(study: Study) -> Findings:

@@ -32,7 +32,7 @@ def categorize(key: Ints, size: int, response: Ints, correct: Bools, told: Ints)
     knew_answer = _earliest(key, size, told_right).take(key_wrong) < wrong
     attempt, attempts = pair_key(key_wrong, response.take(wrong))
     knew_error = _earliest(attempt, attempts, told.take(wrong)).take(attempt) < wrong
-    category = ~answered * np.int8(MISSED)
+    category: Ints = ~answered * np.int8(MISSED)
     category[wrong] = _ERRORS.take(knew_answer * np.int8(2) + knew_error)
     return category
 

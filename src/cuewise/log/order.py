@@ -212,7 +212,7 @@ def _refuse_several_people(
 ) -> None:
     """Refuse to take a file for one person's if a column changes just where its trials restart."""
     for column in sheet.raw.columns:
-        cells = sheet.raw[column]
+        cells = sheet.text(column)
         if (
             column in roles["trial"]
             or cells.n_unique() < restarts.sum() + 1

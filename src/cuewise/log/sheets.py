@@ -120,7 +120,7 @@ def _with_bids_names(sheet: Sheet, files: Sequence[File]) -> Sheet:
     if not entities:
         return sheet
     texts = [cells for cells in sheet.raw if is_text(cells)]
-    columns = [blanked(cells, cells == "n/a") for cells in texts]
+    columns = [blanked(cells, cells.cast(pl.String) == "n/a") for cells in texts]
     for short, column in _FROM_BIDS_NAME.items():
         labels = [entities.get(part.name, {}).get(short) for part in sheet.parts]
         if len(set(labels)) > 1 and column not in sheet.raw.columns:

@@ -20,12 +20,14 @@ from cuewise.errors import listed
 from cuewise.log.reader import LogSource
 from cuewise.log.writer import staged_folder, write_table
 from cuewise.progress import Progress, silent
-from cuewise.report import contrasts, curves, debrief, learning, people, scores, strategies
+from cuewise.report import actions, contrasts, curves, debrief, learning, people, scores, strategies
 from cuewise.report.blocks import Figure, Section
 from cuewise.report.wording import CATEGORY_WORDS, counted, percent, unit_names
 from cuewise.version import __version__
 
-_SECTIONS = [each.section for each in (debrief, curves, learning, strategies, scores, contrasts)]
+_SECTIONS = [
+    each.section for each in (debrief, actions, curves, learning, strategies, scores, contrasts)
+]
 _TEMPLATES = Environment(
     loader=PackageLoader("cuewise.report"),
     autoescape=True,

@@ -1,0 +1,39 @@
+"""The report's section on what the instructor did, with accuracy before and after."""
+
+from collections.abc import Sequence
+
+from cuewise.analysis.actions import NEARBY
+from cuewise.analysis.findings import Findings
+from cuewise.analysis.study import Study
+from cuewise.report.blocks import Section, Table
+from cuewise.report.wording import counted, percent, unit_names
+
+MOST_LISTED = 100
+_ADDED = {"round": "another round", "missed": "practice on misses"}
+_SHARES = "before", "during", "after", "practised_before", "practised_after"
+
+
+def section(study: Study, found: Findings, shown: Sequence[int]) -> Section | None:
+    """List each action."""
+    if (actions := found.tables.get("actions")) is None:
+        return None
+    listed = actions.head(MOST_LISTED)
+    rows = [
+        [
+            who,
+            _ADDED.get(row["action"], row["action"].replace("cue:", "practice on "))
+            + f", {counted(row['trials'], 'trial')}",
+            *(percent(row[share]) for share in _SHARES),
+        ]
+        for who, row in zip(unit_names(listed), listed.iter_rows(named=True), strict=True)
+    ]
+    table = Table(
+        "Accuracy before and after added trials",
+        ["Person", "Given", "Before", "During", "After", "Its scenarios before", "And after"],
+        rows,
+        f"Before and after are up to {NEARBY} ordinary trials each. People are picked for doing "
+        "badly, so some would have improved anyway."
+        + " actions.csv holds the rest."
+        * (actions.height > MOST_LISTED),
+    )
+    return Section("Did your help work?", [table])
