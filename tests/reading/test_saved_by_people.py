@@ -32,6 +32,8 @@ WAYS = {
     "case and spaces": CLEAN.replace("response", " Response ").replace("2,14,café", "2,14, CAFÉ"),
     "shuffled rows": "\n".join([HEADER, *ROWS[::-1]]),
     "synonyms": CLEAN.replace(HEADER, "Subject ID,TrialNum,stimulus,choice,acc,RT (ms)"),
+    "a row of totals": CLEAN + "Total,,,,3,3303.75\n",
+    "a full stop": CLEAN.replace("2,14,café", "2,14,café."),
     "NA for no time": CLEAN.replace(",0,\n", ",0,NA\n"),
 }
 
@@ -110,3 +112,12 @@ def test_doubtful_data_is_pointed_out_and_kept(command):
     said = command("analyze", "log.csv").out
     for words in "Kept 24 trials", "Too fast", "same response throughout", "restarted run":
         assert words in said
+
+
+@pytest.mark.parametrize("name", ["撩醋宫标撩醋", "낡쁨능 냄겸", "Ñandú Ølstykke", "Œuvre d'été"])
+def test_names_survive_every_encoding_that_holds_them(tmp_path, name):
+    for encoding in "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252":
+        for text in f"participant,response\n{name},a\n", f"participant,response\n{name},ab\n":
+            if b"?" not in (data := text.encode(encoding, "replace")):
+                (tmp_path / "log.csv").write_bytes(data)
+                assert read(tmp_path / "log.csv")["participant"].item() == name

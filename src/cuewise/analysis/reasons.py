@@ -45,9 +45,10 @@ def _trouble(row: Row, chance: float) -> str:
         return "Often too late: most errors are trials with no response."
     if earlier > 0 and before - now > 2 * sqrt(0.25 / trials + 0.25 / earlier):
         return f"May be tiring: down from {before:.0%} just before."
+    guessing = "No better than guessing."
     if abs(now - chance) <= sqrt(chance * (1 - chance) / trials):
-        return "No better than guessing."
-    return _USUAL_ERRORS.get(row["error"], "Learning slowly.")
+        return guessing
+    return _USUAL_ERRORS.get(row["error"], "Learning slowly." if now > chance else guessing)
 
 
 def _still_to_do(row: Row, recent: str, length_assumed: bool) -> str:

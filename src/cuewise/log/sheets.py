@@ -24,6 +24,7 @@ Source = str | os.PathLike[str] | pl.DataFrame | pl.LazyFrame | Sequence[Any] | 
 Where = str | Iterable[str] | Mapping[str, Any] | None
 """Conditions written as for `--where`, or the values to keep by column."""
 
+_TOTALS = {"total", "totals", "grand total", "sum", "mean", "average"}
 _FROM_BIDS_NAME = {"ses": "session", "task": "task", "run": "run"}
 
 
@@ -63,7 +64,7 @@ def read_sheet(
         checksums=_checksums(stored) if checksums else {},
         sources=stored,
     )
-    found = _without_padding(_with_bids_names(found, files))
+    found = _without_totals(_without_padding(_with_bids_names(found, files)))
     for column, negated, values in conditions:
         found = _kept(found, found.column(column), negated, values)
     return found
@@ -144,6 +145,14 @@ def _without_padding(sheet: Sheet) -> Sheet:
     if not sheet.raw.height:
         raise CuewiseError(f"{sheet.name}: every row is empty; check that it is the right file.")
     return sheet
+
+
+def _without_totals(sheet: Sheet) -> Sheet:
+    """Leave out a last row of totals, which has gaps where the columns hold names."""
+    first, *rest = (str(cell).strip() if cell is not None else "" for cell in sheet.raw.row(-1))
+    if key(first).rstrip(":") not in _TOTALS or all(rest):
+        return sheet
+    return sheet.keep(pl.int_range(sheet.raw.height, 0, -1, eager=True) > 1, "it holds totals")
 
 
 def _holding(sheet: Sheet, column: str, wanted: str, rows: Any) -> Any:

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from cuewise.errors import CuewiseError, UsageError
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp1252"]
-_WHOLE = re.compile(r"(-?\d+)\.0+")
+_ENCODINGS = ["utf_8", "cp1252", "utf_16", "utf_16_le"]
+ENDING = r"^(-?\d+)\.0+$|^(.*[^\W\d]{2})\.$"
+"""A number's `.0`, or a word's full stop."""
 
 
 def decode(data: bytes, name: str, encoding: str | None = None) -> str:
@@ -30,8 +31,10 @@ def decode(data: bytes, name: str, encoding: str | None = None) -> str:
 def _detected(data: bytes) -> str | None:
     from charset_normalizer import from_bytes
 
-    best = from_bytes(data, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
-    return None if best is None else str(best)
+    # The library's own ranking takes rare characters in sound UTF-8 for a wrong encoding.
+    found = from_bytes(data, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False)
+    ranked = sorted(found, key=lambda match: _ENCODINGS.index(match.encoding))
+    return next((text for text in map(str, ranked) if "\0" not in text), None)
 
 
 def read_text(path: str | Path, encoding: str | None = None) -> str:
@@ -40,14 +43,13 @@ def read_text(path: str | Path, encoding: str | None = None) -> str:
 
 
 def key(text: str) -> str:
-    """Give the form in which names are compared: without case, stray spaces or a trailing `.0`.
+    """Give the form in which names are compared: without case, stray spaces or an ENDING.
 
     >>> key(" Dense  Scrub"), key("13.000"), key("007")
     ('dense scrub', '13', '007')
     """
     plain = " ".join(unicodedata.normalize("NFC", text).lower().split())
-    whole = _WHOLE.fullmatch(plain)
-    return whole[1] if whole else plain
+    return re.sub(ENDING, r"\1\2", plain) if "." in plain else plain
 
 
 def letters(header: str) -> str:

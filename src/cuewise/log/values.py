@@ -9,6 +9,7 @@ import polars as pl
 from cuewise.core.arrays import NONE, Floats, Ints
 from cuewise.errors import CuewiseError, listed, suggestion
 from cuewise.log.sheet import Sheet, blanked, shortened
+from cuewise.log.text import ENDING
 from cuewise.log.text import key as key
 
 NOTHING = ["na", "n/a", "#n/a", "<na>", "nan", "null", "undefined"]
@@ -23,14 +24,15 @@ def keys(texts: pl.Series) -> pl.Series:
     if not texts.str.contains(r"[^a-z0-9_/-]").any():  # As with most codes, nothing would change.
         return texts
     plain = texts.str.normalize("NFC").str.to_lowercase().str.replace_all(r"\s+", " ")
-    return plain.str.replace(r"^(-?\d+)\.0+$", "$1")
+    return plain.str.replace(ENDING, "$1$2")
 
 
 def identifiers(sheet: Sheet, texts: pl.Series) -> pl.Series:
     """Write `13.000` as `13`, and leave `007` alone."""
     if sheet.decimal_comma:
         texts = texts.str.replace(r"^(-?\d+),(\d+)$", "$1.$2")
-    return texts.str.normalize("NFC").str.replace(r"^(-?\d+)\.0+$", "$1")
+    plain = texts.str.normalize("NFC").str.replace_all("\xa0", " ", literal=True)
+    return plain.str.replace(r"^(-?\d+)\.0+$", "$1")
 
 
 def without(texts: pl.Series, marks: Sequence[str]) -> pl.Series:

@@ -43,14 +43,24 @@ function trueChances({ cues, options }, { condition, chances }) {
     const rows = options.map((option, i) => [label(option), ...chances[cue][i].map(percent)]);
     return table([label(cue), ...levels.map(label)], rows);
   });
-  const title = condition ? `${say("true_chances")}: ${condition}` : say("true_chances");
+  const title = condition
+    ? `${say("true_chances")}: ${condition.replaceAll("=", " ")}`
+    : say("true_chances");
   return folded(title, false, el("div", { class: "sheets" }, tables));
 }
 
 export function theEnd({ info, view }) {
   const scores = view.ending
     .filter((each) => each.trials)
-    .map((each) => el("p", {}, el("b", {}, label(each.condition)), " ", say("team_score", each)));
+    .map((each) =>
+      el(
+        "p",
+        {},
+        el("b", {}, label(each.condition.replaceAll("=", ": "))),
+        ". ",
+        say("team_score", each),
+      ),
+    );
   const onward = { class: "button primary", href: view.completion_url };
   const card = el(
     "section",

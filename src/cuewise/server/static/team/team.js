@@ -114,7 +114,12 @@ function workday({ info, link, view }) {
 function roll(view, link) {
   const chips = view.seats.map(({ seat, participant, done }) => {
     const who = [el("b", {}, label(seat)), el("bdi", {}, participant ?? say("simulated"))];
-    return el("li", { class: done && "good" }, who, done && `✓ ${say("seat_done")}`);
+    return el(
+      "li",
+      { class: `${done ? "good" : ""} ${participant ? "" : "simulated"}` },
+      who,
+      done && `✓ ${say("seat_done")}`,
+    );
   });
   const quiet = view.seats.filter((each) => each.quiet && each.seat !== view.seat);
   const offers = quiet.map(({ seat, participant: name }) => {
