@@ -21,15 +21,18 @@ chances:
 phases:
   training: {trials: 10, feedback: answer, estimate_chances: 5}
 """
+TEAM = ESTIMATES.partition("phases:")[0] + (
+    "team: {days: 2, ending: 2, verified: 1, evaluators: 2, observers: {a: [duration], b: [nose]}}"
+)
 
 
-@pytest.fixture(scope="session", params=["platoon-formation", "soldier-id", "estimates"])
+@pytest.fixture(scope="session", params=["platoon-formation", "soldier-id", "estimates", "team"])
 def log(request, tmp_path_factory):
     """A class's log as the server holds it, with times and a missed trial."""
     task = request.param
-    if task == "estimates":
-        task = tmp_path_factory.mktemp("task") / "estimates.yaml"
-        task.write_text(ESTIMATES)
+    if text := {"estimates": ESTIMATES, "team": TEAM}.get(task):
+        task = tmp_path_factory.mktemp("task") / f"{task}.yaml"
+        task.write_text(text)
     table = cuewise.simulate(task, participants=len(NAMES), seed=1)
     table = table.cast({pl.Enum: pl.String}).filter(pl.col("trial") % 400 < 25)
     people = table["participant"].unique(maintain_order=True)

@@ -5,10 +5,9 @@ import re
 
 import jsonschema
 import pytest
+import reference
 import yaml
-from task import reference
 
-from cuewise.task.build import BUILT_IN
 from cuewise.task.loader import built_in_names, load_task
 
 
@@ -74,9 +73,8 @@ def test_check_never_lists_the_scenarios_of_25_cues(command):
 
 
 def test_the_schema_and_the_reference_are_current_and_whole():
-    again = "run tests/task/reference.py"
-    assert (BUILT_IN / "task.schema.json").read_text("utf-8") == reference.schema(), again
-    assert reference.PAGE.read_text("utf-8") == reference.page(), again
+    for path, text in reference.files().items():
+        assert path.read_text("utf-8") == text, "run tools/reference.py"
     schema = json.loads(reference.schema())
     jsonschema.Draft7Validator.check_schema(schema)
     for record in reference.records(schema).values():

@@ -116,3 +116,15 @@ def test_what_is_for_people_alone_refuses_a_team():
     for call in cuewise.Run, cuewise.power:
         with pytest.raises(cuewise.CuewiseError, match="is for a team"):
             call(TASK)
+
+
+def test_the_classroom_version_that_the_docs_describe(command):
+    command("new", "drill", "--from", TASK)
+    text = Path("drill.yaml").read_text("utf-8").partition("order: fixed")[0]
+    for old, new in ("days: 10", "days: 4"), ("ending: 6", "ending: 2"), ("once: 25", "once: 8"):
+        text = text.replace(old, new)
+    Path("drill.yaml").write_text(text + "random_chances: {seed: 1, concentration: 0.5}", "utf-8")
+    estimates = cuewise.analyze(cuewise.simulate("drill.yaml"), "drill.yaml").tables[
+        "team_estimates"
+    ]
+    assert estimates.filter(source="aid").height == 8

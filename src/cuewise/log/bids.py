@@ -11,7 +11,7 @@ from typing import Any
 import polars as pl
 
 from cuewise.errors import CuewiseError
-from cuewise.log.columns import ADVICE, ALWAYS, FIRST_ESTIMATE, PROBABILITY, WHERE_THEY_APPLY
+from cuewise.log.columns import ALWAYS, OF_TEAMS, SHARES, WHERE_THEY_APPLY
 from cuewise.log.sheet import is_text
 from cuewise.log.writer import guarded, staged_folder
 from cuewise.version import __version__
@@ -22,11 +22,6 @@ _TSV: Mapping[str, Any] = {
     "separator": "\t",
     "null_value": "n/a",
     "datetime_format": "%Y-%m-%dT%H:%M:%S%.3fZ",
-}
-_SHARES = {
-    PROBABILITY: "The probability that the participant gave to {}.",
-    FIRST_ESTIMATE: "The probability given to {} before the aid's advice.",
-    ADVICE: "The probability that the aid advised for {}.",
 }
 _README = """{title}
 
@@ -118,14 +113,19 @@ def _spreadsheet_safe(log: pl.DataFrame) -> pl.DataFrame:
 
 
 def _described(column: pl.Series, log: pl.DataFrame) -> dict[str, object]:
-    name, known = column.name, ALWAYS | WHERE_THEY_APPLY
+    name, known = (
+        column.name,
+        ALWAYS | WHERE_THEY_APPLY | (OF_TEAMS if "role" in log.columns else {}),
+    )
     if name in known:
         return {"Description": known[name]} | ({"Units": "ms"} if name.endswith("_ms") else {})
     if name == "response_time" and column.dtype.is_float():
         return {"Description": "The response time, as rt_ms has it.", "Units": "s"}
-    for start, words in _SHARES.items():
+    for start, words in SHARES.items():
         if name.startswith(start):
             return {"Description": words.format(name.removeprefix(start))}
+    if column.dtype.is_float():
+        return {"Description": "The probability that an observer reported for this cue and level."}
     factor = f", {name}=" in f", {log['condition'][0]}"
     return {
         "Description": "A factor of the design." if factor else "A cue, as it was shown.",

@@ -36,6 +36,14 @@ WHERE_THEY_APPLY = {
     "about": "The cue that a row's probabilities are about; they stand in `p:<level>`.",
     "given": "The option that a row's estimate of chances assumes.",
 }
+OF_TEAMS = {
+    "team": "The team's number in its class.",
+    "simulated": "1 if a simulated member did the work, else 0.",
+    "day": "The day, from 1 through the whole exercise.",
+    "grouping": "The case that a report or an estimate is on.",
+    "sector": "The part of the map that the chief looked at, or that the grouping was in.",
+    "record": "The latest sensor record that a report could rest on.",
+}
 PROBABILITY = "p:"
 """Starts the name of a column of the participant's probabilities."""
 FIRST_ESTIMATE = "first:"
@@ -45,6 +53,12 @@ ADVICE = "advice:"
 
 IDEAL = "ideal:"
 """In a team, starts the name of a column of what a record warranted, or of the true chances."""
+SHARES = {
+    PROBABILITY: "The probability that the participant gave to {}.",
+    FIRST_ESTIMATE: "The probability given to {} before the aid's advice.",
+    ADVICE: "The probability that the aid advised for {}.",
+    IDEAL: "In a team, the probability of {} that the record warranted, or its true chance.",
+}
 
 RESERVED = frozenset(ALWAYS | WHERE_THEY_APPLY)
 UNNAMED = "all"

@@ -196,7 +196,7 @@ def _encoded(cells: pl.Series, maybe_unused: bool) -> tuple[pl.Series, pl.Series
             cells = (cells.fill_nan(None) if cells.dtype.is_float() else cells).cast(pl.String)
             cells, maybe_unused = cells.cast(own_categories()), False
         texts, codes = cells.dtype.categories.to_series(), cells.to_physical()  # type: ignore[attr-defined]
-    if maybe_unused:
+    if maybe_unused and codes.head(2**14).drop_nulls().n_unique() < len(texts):
         unused = np.ones(len(texts), bool)
         unused[codes.unique().drop_nulls().to_numpy()] = False
         texts = blanked(texts, pl.Series(unused))

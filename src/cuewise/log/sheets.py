@@ -167,7 +167,8 @@ def _holding(sheet: Sheet, column: str, wanted: str, rows: Any) -> Any:
     if cells.dtype.is_numeric():
         return cells.is_null().arg_true().to_numpy()
     texts, codes = sheet.distinct(column)
-    marked = keys(texts).fill_null("").str.strip_chars('\ufeff"') == wanted
+    marked = keys(texts.str.strip_chars('\ufeff"')) == wanted if wanted else texts.is_null()
+    marked = marked.fill_null(False)
     if not marked.any() and (wanted or not codes.has_nulls()):
         return np.zeros(0, int)
     return marked.gather(codes).fill_null(not wanted).arg_true().to_numpy()

@@ -33,7 +33,8 @@ def merged(sheet: Sheet, roles: Roles, tool: str) -> tuple[Sheet, dict[str, str]
         if not columns:
             continue
         single[role] = ",".join(columns)
-        if len(columns) == 1 and tool not in ("PsychoPy", "E-Prime"):
+        lists = tool == "PsychoPy" and sheet.text(columns[0]).str.starts_with("[").any()
+        if len(columns) == 1 and tool != "E-Prime" and not lists:
             continue
         texts = []
         for column in columns:

@@ -29,6 +29,8 @@ def keys(texts: pl.Series) -> pl.Series:
 
 def identifiers(sheet: Sheet, texts: pl.Series) -> pl.Series:
     """Write `13.000` as `13`, and leave `007` alone."""
+    if not texts.str.contains(r"[^\x00-\x7f]|[.,]").any():
+        return texts
     if sheet.decimal_comma:
         texts = texts.str.replace(r"^(-?\d+),(\d+)$", "$1.$2")
     plain = texts.str.normalize("NFC").str.replace_all("\xa0", " ", literal=True)

@@ -7,14 +7,13 @@ from typing import Any
 
 from cuewise.core.strategies import known_names
 from cuewise.core.verdicts import Standard
-from cuewise.log.columns import ADVICE, FIRST_ESTIMATE, PROBABILITY, RESERVED, Vocabulary
+from cuewise.log.columns import ADVICE, FIRST_ESTIMATE, OF_TEAMS, PROBABILITY, RESERVED, Vocabulary
 from cuewise.task.conditions import Conditions
 from cuewise.task.document import Keys, Mistakes, Word, quoted, read_document
 from cuewise.task.folder import Folder
 from cuewise.task.model import SLOT, Task
 from cuewise.task.orders import orders
 from cuewise.task.schema import MOST_CHANCES, MOST_TRIALS
-from cuewise.task.team import TEAM_COLUMNS
 
 BUILT_IN = Path(__file__).parent.parent / "tasks"
 WORDING = BUILT_IN / "text.yaml"
@@ -66,7 +65,7 @@ def _named_lists(keys: Keys | None) -> dict[str, tuple[str, ...]]:
 def _check_columns(keys: Keys, mistakes: Mistakes) -> None:
     """Each cue and factor is a column of the log, and factors and levels also name conditions."""
     factors = keys.get("conditions") or {}
-    taken = {*RESERVED, *(TEAM_COLUMNS if "team" in keys else ())}
+    taken = {*RESERVED, *(OF_TEAMS if "team" in keys else ())}
     for name in (*(keys.get("cues") or ()), *factors):
         lower = name.lower()
         if lower in taken or lower.startswith((PROBABILITY, FIRST_ESTIMATE, ADVICE)):

@@ -11,8 +11,6 @@ from cuewise.task.sensors import Sensor
 
 Cues = Mapping[str, Sequence[str]]
 CHIEF = "chief"
-TEAM_COLUMNS = ("team", "day", "grouping", "simulated", "sector", "record")
-"""What a team's log has beside the usual columns."""
 _SECTORS = "north-west north north-east west centre east south-west south south-east"
 _FOR_ONE_PERSON = ("phases", "rules", "media", "option_media", "strategies", "verdict")
 
