@@ -53,8 +53,23 @@ def schema():
 def commands():
     yield from ("# Commands", "", "A mistake ends with one message, and status 1, or 2 for usage.")
     for name, command in typer.main.get_command(app).commands.items():
-        context = command.context_class(command, info_name=f"cuewise {name}", terminal_width=96)
-        yield from ("", f"## {name}", "", "```text", command.get_help(context), "```")
+        given = [it.metavar or it.name.upper() for it in command.params if it.opts[0][0] != "-"]
+        yield from ("", f"## {name}", "", f"`{' '.join(['cuewise', name, *given])}`", "")
+        yield from (
+            inspect.cleandoc(command.help),
+            "",
+            "| Takes | Meaning | Default |",
+            "|---|---|---|",
+        )
+        yield from map(parameter, command.params)
+
+
+def parameter(given):
+    flag = given.opts[0] if given.opts[0][0] == "-" else ""
+    value = "|".join(getattr(given.type, "choices", ())) or given.metavar or given.name.upper()
+    takes = flag if getattr(given, "is_flag", False) else f"{flag} {value}".strip()
+    default = "required" if given.required else f"`{given.default}`" if given.default else ""
+    return f"| `{takes.replace('|', ' or ')}` | {given.help} | {default} |"
 
 
 def log_columns():
@@ -87,11 +102,12 @@ def python():
         text = re.sub(r"(?s)(>>> .*)", r"```pycon\n\1\n```", inspect.getdoc(thing))
         made = name in ("Feedback", "Prompt", "Report", "Task")
         yield from ("", f"## {name}", "", *([] if made else [f"`{call(name, thing)}`", ""]), text)
+        keys = [key for key, member in vars(thing).items() if hasattr(member, "__get__")]
+        found = {key: getattr(thing, key) for key in keys if key[0] != "_"}
         members = [
-            f"- `{call(key, getattr(thing, key))}`: {inspect.getdoc(getattr(thing, key)).splitlines()[0]}"
-            for key, member in vars(thing).items()
-            if key[0] != "_" and not inspect.ismemberdescriptor(member)
-            if hasattr(member, "__get__")
+            f"- `{call(key, member)}`: {inspect.getdoc(member).splitlines()[0]}"
+            for key, member in found.items()
+            if not inspect.ismemberdescriptor(member)
         ]
         fields = [f"`{key}`" for key in getattr(thing, "__dataclass_fields__", ())]
         yield from ["", f"Fields: {', '.join(fields)}."] if fields else ()

@@ -37,7 +37,7 @@ def main(folder, browser, server):
         person.page.screenshot(path=ROOT / f"docs/images/{name}.png")
 
     reader = opened(900)
-    log = cuewise.simulate("platoon-formation", 30)
+    log = cuewise.simulate("platoon-formation", 14, kinds=KINDS)
     report = cuewise.analyze(log, "platoon-formation", preface="These trainees are simulated.")
     reader.page.goto(report.save(folder).as_uri())
     save(reader, "report")
@@ -58,6 +58,9 @@ def main(folder, browser, server):
     evaluator.join(in_classroom(f"{server.url}/join/{server.create('threat-diagnosis-team')}"))
     evaluator.press("Take this seat: evaluator 1", "Start the exercise")
     evaluator.sees("How likely")
+    for grouping in evaluator.page.locator(".pick").all():
+        if "Nobody reported" in evaluator.page.inner_text("main"):
+            grouping.click()
     save(evaluator, "evaluator")
 
 

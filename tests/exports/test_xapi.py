@@ -1,6 +1,7 @@
 import json
 
 import polars as pl
+import pytest
 from ralph.models.xapi.base.statements import BaseXapiStatement
 
 from cuewise.log.columns import ALWAYS
@@ -17,6 +18,7 @@ def test_an_independent_model_accepts_every_statement(log, tmp_path):
     assert len({BaseXapiStatement(**statement).id for statement in written}) == log.height
 
 
+@pytest.mark.parametrize("log", ["platoon-formation"], indirect=True)
 def test_a_statement_says_who_answered_what_and_when(log, tmp_path):
     missed, second, *_ = statements(log, tmp_path)
     assert second["actor"]["account"]["name"] == "007"

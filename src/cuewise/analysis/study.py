@@ -10,7 +10,7 @@ import polars as pl
 
 from cuewise.core.arrays import NONE, Bools, Ints, changes, distinct_rows, first_rows, pair_key
 from cuewise.errors import CuewiseError, suggestion
-from cuewise.log.columns import Log, Vocabulary, judgments
+from cuewise.log.columns import Log, judgments
 from cuewise.log.reader import LogSource, as_log
 from cuewise.task.loader import load_task
 from cuewise.task.model import BEST, Condition, Task
@@ -170,12 +170,7 @@ def as_task(task: TaskSource) -> Task | None:
     return None if task is None else load_task(task)
 
 
-def vocabulary(task: Task | None) -> Vocabulary | None:
-    """Give the names that a log of this task may use."""
-    return Vocabulary(task.options, task.cues) if task else None
-
-
 def study(log: LogSource, task: TaskSource = None, settings: Settings | None = None) -> Study:
     """Check a log against its task, and get both ready for the analyses."""
     loaded = as_task(task)
-    return Study(as_log(log, vocabulary(loaded)), loaded, settings or Settings())
+    return Study(as_log(log, loaded.vocabulary if loaded else None), loaded, settings or Settings())

@@ -49,7 +49,7 @@ def analyze(
     out: Out = OUT,
 ) -> None:
     """Assess a trial log, and write a report."""
-    from cuewise.analysis.study import as_task, vocabulary
+    from cuewise.analysis.study import as_task
     from cuewise.log.reader import as_log
     from cuewise.report.document import analyze
 
@@ -58,7 +58,7 @@ def analyze(
     with progress_bar() as progress:
         read = as_log(
             log,
-            vocabulary(loaded),
+            loaded.vocabulary if loaded else None,
             columns=roles(col),
             where=where,
             missing=missing,

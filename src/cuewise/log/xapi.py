@@ -67,7 +67,7 @@ def _statements(log: pl.DataFrame, title: str, class_id: str) -> Iterator[Json]:
 
     @cache
     def question(condition: str, *about: str | None) -> Json:
-        words = [word for word in about if word is not None]
+        words = [word for word in about if word is not None] or ["where to look"]  # A chief's.
         address = "/".join(quote(part, safe="") for part in (condition, *words))
         name = {"und": ", ".join(words)}
         return _activity(f"{home}/questions/{address}", "question", name=name)

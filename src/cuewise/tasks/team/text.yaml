@@ -57,6 +57,7 @@ final_reports: The observers' final reports
 cue: Cue
 report: Report
 no_report: none
+no_reports: Nobody reported on this grouping. The sensors may never have looked at it.
 report_due: not in yet
 estimate_later: You can estimate once all the reports are in. Meanwhile, bring your chances up to date.
 your_chances: Your table of chances

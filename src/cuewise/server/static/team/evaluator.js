@@ -62,7 +62,8 @@ export function evaluatorsDesk({ info, link, view }) {
       const words = Object.hasOwn(given, cue) ? inWords(levels, given[cue]) : absent;
       return el("div", {}, el("dt", {}, label(cue)), el("dd", {}, words));
     });
-    return [el("h3", {}, say("final_reports")), el("dl", { class: "reports" }, entries)];
+    const unseen = final && Object.keys(given).length === 0 && muted(say("no_reports"));
+    return [el("h3", {}, say("final_reports")), unseen, el("dl", { class: "reports" }, entries)];
   }
 
   function estimate(grouping) {
