@@ -66,7 +66,7 @@ def commands():
 
 def parameter(given):
     flag = given.opts[0] if given.opts[0][0] == "-" else ""
-    value = "|".join(getattr(given.type, "choices", ())) or given.metavar or given.name.upper()
+    value = given.metavar or given.name.upper()
     takes = flag if getattr(given, "is_flag", False) else f"{flag} {value}".strip()
     default = "required" if given.required else f"`{given.default}`" if given.default else ""
     return f"| `{takes.replace('|', ' or ')}` | {given.help} | {default} |"

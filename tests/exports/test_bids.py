@@ -50,7 +50,8 @@ def test_everyone_has_a_label_of_their_own_and_every_column_a_description(log, t
     assert roster["participant"][-1].startswith("'=")
     path = tmp_path / "sub-007/beh/sub-007_task-mytask_beh.tsv"
     trials = pl.read_csv(path, separator="\t", null_values="n/a")
-    assert trials["response_time"][1] == pytest.approx(log["rt_ms"][1] / 1000)
+    seconds = log.filter(participant="007")["rt_ms"] / 1000
+    assert trials["response_time"].drop_nulls().to_list() == pytest.approx([*seconds.drop_nulls()])
     sidecar = json.loads((tmp_path / "task-mytask_beh.json").read_bytes())
     assert all(sidecar[name]["Description"] for name in trials.columns)
 

@@ -31,7 +31,10 @@ def diagnose(
     ] = None,
     rule: Annotated[
         Literal["likelihood", "dodson"] | None,
-        Option(help="likelihood (the default) tunes itself; dodson is the rule of 1965."),
+        Option(
+            metavar="likelihood|dodson",
+            help="likelihood (the default) tunes itself; dodson is the rule of 1965.",
+        ),
     ] = None,
     bins: Annotated[
         list[str] | None,

@@ -10,16 +10,25 @@ from cuewise.cli.terminal import say
 
 
 def export(
-    code: Annotated[str, Option(help="The class's code.")],
-    out: Annotated[Path, Option(help="The file to write; for bids, the folder.")],
+    code: Annotated[str, Option(metavar="CODE", help="The class's code.")],
+    out: Annotated[Path, Option(metavar="PATH", help="The file to write; for bids, the folder.")],
     db: Db = "cuewise.db",
     form: Annotated[
         Literal["csv", "parquet", "bids", "xapi"] | None,
-        Option("--format", case_sensitive=False, help="csv, unless --out ends in .parquet."),
+        Option(
+            "--format",
+            metavar="csv|parquet|bids|xapi",
+            case_sensitive=False,
+            help="csv, unless --out ends in .parquet.",
+        ),
     ] = None,
     table: Annotated[
         Literal["log", "answers", "participants", "actions"],
-        Option(case_sensitive=False, help="The trials, or one of the class's other tables."),
+        Option(
+            metavar="log|answers|participants|actions",
+            case_sensitive=False,
+            help="The trials, or one of the class's other tables.",
+        ),
     ] = "log",
 ) -> None:
     """Write a class's log to a file, also while its server runs."""

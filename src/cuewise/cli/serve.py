@@ -8,26 +8,40 @@ from cuewise.cli.terminal import say
 
 Db = Annotated[
     str,
-    Option(metavar="PATH_OR_URL", envvar="CUEWISE_DB", help="A SQLite file, or postgresql://... ."),
+    Option(metavar="PATH_OR_URL", envvar="CUEWISE_DB", help="A SQLite file, or a PostgreSQL URL."),
 ]
 
 
 def serve(
-    task: Annotated[str | None, Argument(help="A built-in task's name, or a task file.")] = None,
+    task: Annotated[
+        str | None, Argument(metavar="TASK", help="A built-in task's name, or a task file.")
+    ] = None,
     code: Annotated[
-        str | None, Option(help="The class's code. Without it, the task's last open class.")
+        str | None,
+        Option(metavar="CODE", help="The class's code. Without it, the task's last open class."),
     ] = None,
     db: Db = "cuewise.db",
-    host: Annotated[str, Option(help="0.0.0.0 lets a classroom in.")] = "127.0.0.1",
-    port: Annotated[int, Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
-    workers: Annotated[int, Option(min=1, max=64, help="The number of processes.")] = 1,
-    url: Annotated[str | None, Option(help="The public address, behind a proxy.")] = None,
-    cap: Annotated[int | None, Option(help="The most people that a new class takes.")] = None,
+    host: Annotated[str, Option(metavar="HOST", help="0.0.0.0 lets a classroom in.")] = "127.0.0.1",
+    port: Annotated[
+        int, Option(metavar="PORT", min=0, max=65535, help="0 takes any free port.")
+    ] = 8000,
+    workers: Annotated[
+        int, Option(metavar="N", min=1, max=64, help="The number of processes.")
+    ] = 1,
+    url: Annotated[
+        str | None, Option(metavar="ADDRESS", help="The public address, behind a proxy.")
+    ] = None,
+    cap: Annotated[
+        int | None, Option(metavar="N", help="The most people that a new class takes.")
+    ] = None,
     id_parameter: Annotated[
-        str | None, Option(help="For an online study: the link's parameter with the recruit's id.")
+        str | None,
+        Option(
+            metavar="NAME", help="For an online study: the link's parameter with the recruit's id."
+        ),
     ] = None,
     completion_url: Annotated[
-        str | None, Option(help="Where people are sent when they finish.")
+        str | None, Option(metavar="ADDRESS", help="Where people are sent when they finish.")
     ] = None,
     new_sign_in: Annotated[
         bool, Option("--new-sign-in", help="End every instructor's earlier link and sign-in.")

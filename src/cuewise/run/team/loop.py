@@ -13,8 +13,6 @@ from cuewise.run.team.rows import Recorder
 from cuewise.run.team.world import Grouping
 from cuewise.task.model import Task
 
-ROLES = ("chief", "observer", "evaluator")
-"""In the order in which they finish a day."""
 MOVES = {
     "look": "chief",
     "ask": "observer",
