@@ -111,7 +111,7 @@ def findings(study: Study) -> Findings:
     # Accuracy that is exactly on the line must not fall under it by rounding.
     verdict = np.where(stop != NONE, 2, np.where(then < line - 1e-9, 0, 1))
 
-    trial = np.append(study.trials["trial"].to_numpy()[practice.rows], 0)
+    trial = np.pad(study.trials["trial"].to_numpy()[practice.rows], (0, 1))
     cue = _ignored(study, practice, (planned // 2 if assumed else planned) // 4)
     table = study.units.with_columns(
         verdict=pl.Series(VERDICTS).gather(verdict),
@@ -122,7 +122,7 @@ def findings(study: Study) -> Findings:
         planned=planned,
         accuracy=practice.share(practice.right, practice.done, width),
         meter=np.where(
-            practice.done > 0, np.append(reading, 0)[practice.starts + practice.done - 1], 0
+            practice.done > 0, np.pad(reading, (0, 1))[practice.starts + practice.done - 1], 0
         ),
         threshold=threshold,
         checkpoint=pl.when(pl.Series(at > 0)).then(pl.Series(at)),
