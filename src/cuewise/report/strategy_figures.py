@@ -144,7 +144,7 @@ def people(table: pl.DataFrame) -> Figure:
         f"A row is {row}. The darker a cell, the more probable that strategy; a row with several "
         "pale cells is unsure.",
         draw,
-        height=1.4 + 0.125 * len(order) if named else 4.5,
+        height=0.9 + 0.075 * min(max(map(len, names)), 16) + 0.125 * len(order) if named else 4.5,
     )
 
 
