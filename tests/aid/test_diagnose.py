@@ -4,6 +4,7 @@ from pathlib import Path
 
 import polars as pl
 import pytest
+import xlsxwriter
 
 PAST = "case_id,fever,age,answer\n" + "".join(
     f"{n:03},{'high' if n % 2 == (n % 10 > 0) else 'low'},{20.5 + n % 37},"
@@ -68,3 +69,12 @@ def test_mistakes(command, text, flags, status, words):
     assert (done.status, done.err.count("\n")) == (status, 1)
     assert words in done.err
     assert [path.name for path in Path().iterdir()] == ["cases.csv"]
+
+
+def test_past_and_new_cases_on_two_sheets(command):
+    with xlsxwriter.Workbook("both.xlsx") as book:
+        pl.read_csv(PAST.encode()).write_excel(book, "Past")
+        pl.DataFrame({"fever": ["high", "total"], "age": [30, None]}).write_excel(book, "New")
+    flags = "--sheet", "New", "--train", "both.xlsx", "--train-sheet", "Past"
+    assert command("diagnose", "both.xlsx", *flags, "--out", "out.csv").status == 0
+    assert pl.read_csv("out.csv")["fever"].to_list() == ["high", "total"]

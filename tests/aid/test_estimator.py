@@ -165,3 +165,19 @@ def test_a_saved_aid_goes_on_as_it_would_have(world, tmp_path, rule):
     path.write_text(json.dumps(json.loads(path.read_text()) | {"version": 99}))
     with pytest.raises(cuewise.CuewiseError, match="a later cuewise"):
         BayesAid.load(path)
+
+
+@pytest.mark.parametrize("learned", [[1, 0], [True, False], ["yes", "no"]])
+def test_yes_and_no_are_the_same_however_they_are_written(learned):
+    aid = BayesAid().fit(pl.DataFrame({"fever": learned * 3}), ["flu", "cold"] * 3)
+    for asked in [1, 0], [True, False], ["Yes", "No"]:
+        assert aid.predict(pl.DataFrame({"fever": asked})).tolist() == ["flu", "cold"]
+
+
+def test_a_sorted_measurement_and_headers_with_a_colon_are_plain_cues():
+    random = np.random.default_rng(0)
+    columns = {"mileage": np.sort(random.choice(90_000, 60, replace=False))}
+    columns |= {"Lab: CRP": random.uniform(0, 90, 60), "Lab: WBC": random.uniform(4, 12, 60)}
+    aid = BayesAid().fit(pl.DataFrame(columns), np.arange(60) > 30)
+    assert [cue.name for cue in aid.cues_ if cue.edges] == list(columns)
+    assert aid.predict({"mileage": 85_000, "Lab: CRP": 40.0}).item()

@@ -201,3 +201,9 @@ def test_categories_agree_with_the_rules_applied_one_trial_at_a_time(trials):
         )
     )
     assert categories(**columns, answer="A") == expected
+
+
+def test_a_log_of_missed_trials_alone():
+    assert (
+        categories(scenario=[1, 2], response=[None, None], answer=["a", "b"]) == ["no_response"] * 2
+    )

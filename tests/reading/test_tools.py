@@ -132,3 +132,31 @@ def test_every_row_is_accounted_for(command):
         "rt from key.rt (in seconds)",
     ):
         assert line in said
+
+
+def test_psychopys_loops_are_phases_and_a_test_loop_needs_no_corr():
+    text = """\
+stimulus,train.thisN,test.thisN,intro.keys,intro.corr,a.keys,a.corr,sure.keys,b.keys,frameRate
+,,,space,1,,,,,60
+cat,0,,,,f,1,3,,60
+dog,1,,,,f,0,2,,60
+cat,2,,,,f,1,2,,60
+cat,,0,,,,,1,j,60
+dog,,1,,,,,,,60
+dog,,2,,,,,4,f,60
+"""
+    log = cuewise.read_log(pl.read_csv(text.encode(), infer_schema=False))
+    assert log["phase"].to_list() == ["train"] * 3 + ["test"] * 3
+    assert log["response"].to_list() == ["f", "f", "f", "j", None, "f"]
+
+
+def test_gorilla_with_both_kinds_of_column():
+    table = pl.read_csv(GORILLA.removesuffix("END OF FILE\n").encode(), infer_schema=False)
+    assert trials(cuewise.read_log(table.with_columns(pl.lit("").alias("Response Type")))) == TRIALS
+
+
+def test_one_name_in_two_files_is_a_warning_in_python(tmp_path):
+    for name in "ab":
+        (tmp_path / f"{name}.csv").write_text(PSYCHOPY)
+    with pytest.warns(UserWarning, match="More than one file has trials of 007"):
+        cuewise.read_log(tmp_path)

@@ -256,3 +256,13 @@ def test_a_level_that_the_task_lacks_is_named_with_its_line(command):
     assert done.status == 1
     assert "log.csv:4" in done.err
     assert "'c'" in done.err
+
+
+def test_keys_that_are_swapped_for_half_the_people_are_explained():
+    log = cuewise.simulate("weather", 8).select(
+        "participant", "response", "answer", *cuewise.load_task("weather").cues
+    )
+    swapped = pl.col("response", "answer").replace({"rain": "sun", "sun": "rain"})
+    log = pl.concat([log[:800], log[800:].with_columns(swapped)])
+    report = cuewise.analyze(cuewise.read_log(log, columns={"cues": log.columns[3:]}))
+    assert any("different answers for different people" in note for note in report.notes)

@@ -35,7 +35,7 @@ def find_cues(
     reports = {
         cue: columns
         for cue, columns in report_columns(sheet.raw.columns).items()
-        if len(columns) > 1 and any(len(_numbers(sheet, header)) for header in columns.values())
+        if len(columns) > 1 and _is_report(sheet, list(columns.values()))
     }
     owner = {header: cue for cue, columns in reports.items() for header in columns.values()}
     owner |= {header: cue for cue in reports if (header := sheet.find(cue))}
@@ -61,6 +61,17 @@ def find_cues(
     if not cues:
         raise CuewiseError(f"{sheet.name}: no column is a cue; add one, or name them as `cues`.")
     return cues, left_out
+
+
+def _is_report(sheet: Sheet, headers: Sequence[str]) -> bool:
+    """Tell `cough:dry` from `Lab: CRP`. With a space, most rows must add up like probabilities."""
+    if not any(len(_numbers(sheet, header)) for header in headers):
+        return False
+    if not all(": " in header for header in headers):
+        return True
+    given = np.stack([parsed(sheet, header)[0].to_numpy() for header in headers])
+    totals = np.nansum(given, axis=0)[~np.isnan(given).all(axis=0)]
+    return bool((np.isclose(totals, 1, 0.05) | np.isclose(totals, 100, 0.05)).mean() > 0.8)
 
 
 def named_columns(sheet: Sheet, names: Sequence[str]) -> list[str]:
@@ -125,11 +136,13 @@ def _whole(values: Floats) -> bool:
 
 
 def _is_serial(values: Floats) -> bool:
-    """Tell whether numbers are whole and all differ, and rise, count up or are long and alike."""
+    """Tell whether numbers are whole and all differ, and count up or are long and alike."""
     steps = np.diff(np.sort(values))
     if not len(steps) or not steps.all() or not _whole(values):
         return False
     shortest, longest = (len(f"{value:.0f}") for value in (values.min(), values.max()))
     counting = len(values) > FEW and np.median(steps) == 1
-    rising = (np.diff(values) > 0).all() and (len(values) > FEW or (steps == 1).all())
+    rising = (np.diff(values) > 0).all() and (
+        np.median(steps) <= 3 if len(values) > FEW else steps.max() == 1
+    )
     return bool(counting or rising or shortest == longest >= _SERIAL_DIGITS)

@@ -20,6 +20,7 @@ FEW = 12
 _MOST_CODES = 50
 _MOST_BINS = 10
 _BINS_UNSEEN = 5
+_TRUE, _FALSE = {"1", "true", "yes"}, {"0", "false", "no"}
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,12 @@ class Cue:
     @cached_property
     def places(self) -> dict[str, int]:
         """Each level's number, by the form in which names are compared."""
-        return {key(level): place for place, level in enumerate(self.levels)}
+        places = {key(level): place for place, level in enumerate(self.levels)}
+        if len(places) <= 2 and set(places) <= {*_TRUE, *_FALSE}:
+            for words in _TRUE, _FALSE:
+                if met := places.keys() & words:
+                    places = dict.fromkeys(words, places[min(met)]) | places
+        return places
 
     def adding(self, names: Iterable[str]) -> "Cue":
         """Add the levels that are new, at the end."""

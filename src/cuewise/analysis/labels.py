@@ -38,7 +38,7 @@ def _label(study: Study) -> Labels:
     trials, scenario = study.trials, study.codes("scenario")
     response, correct = study.codes("response"), study.flags("correct")
     graded = trials["correct"].is_not_null().to_numpy()
-    if not np.any(graded & (response != NONE)):
+    if not np.any(graded & (response != NONE) if np.any(response != NONE) else graded):
         return Labels(None, _lacks("which responses were right", "correct"))
     if np.all(scenario == NONE):
         return Labels(None, _lacks("which scenario each trial showed", "scenario"))

@@ -23,7 +23,8 @@ def reason(row: Row, chance: float, length_assumed: bool, has_chances: bool) -> 
         return "No trial with feedback yet."
     right = "on the likelier option" if has_chances else "right"
     span = min(row["window"], row["trials"])
-    recent = f"{row['accuracy']:.0%} {right} in the last {span:,} trials" if span > 1 else "1 trial"
+    last = f"{span:,} trials" if span > 1 else "trial"
+    recent = f"{row['accuracy']:.0%} {right} in the last {last}"
     cue = row["ignored_cue"]
     ignores = f"Seems to ignore {cue}: responds alike where it changes the answer." if cue else ""
     if row["verdict"] == "stop":

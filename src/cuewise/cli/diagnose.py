@@ -23,6 +23,9 @@ def diagnose(
     train: Annotated[
         Path | None, Option(metavar="CASES", help="Learn from these answered cases first.")
     ] = None,
+    train_sheet: Annotated[
+        str | None, Option(metavar="NAME", help="The sheet of --train, if not that of --sheet.")
+    ] = None,
     online: Annotated[
         bool, Option("--online", help="Answer each case, and only then learn its answer.")
     ] = False,
@@ -63,6 +66,7 @@ def diagnose(
     from cuewise.log.writer import staged, write_table
 
     given = {"task": task, "condition": condition, "train": train, "online": online, "load": load}
+    given |= {"train-sheet": train_sheet}
     _check(given | {"feedback-every": feedback_every, "rule": rule, "bins": bins}, save, out)
     columns, cuts = roles(col), _edges(bins or [])
     aid = BayesAid(
@@ -73,7 +77,7 @@ def diagnose(
     read = partial(read, encoding=encoding, sheet=sheet)
     with progress_bar() as progress:
         book = read(cases, answered=online or not (task or train or load))
-        lessons = read(train, answered=True) if train else None
+        lessons = read(train, answered=True, sheet=train_sheet or sheet) if train else None
         table, lines = casebook.consult(
             aid, book, lessons, online and (feedback_every or 1), progress
         )
@@ -94,7 +98,11 @@ def _check(options: dict[str, object], save: Path | None, out: Path | None) -> N
     for first, second in map(str.split, f"{apart}, load bins".split(", ")):
         if {first, second} <= given:
             raise UsageError(f"--{first} and --{second} do not go together; give one of them.")
-    for first, second in ("feedback-every", "online"), ("condition", "task"):
+    for first, second in (
+        ("feedback-every", "online"),
+        ("condition", "task"),
+        ("train-sheet", "train"),
+    ):
         if first in given and second not in given:
             raise UsageError(f"--{first} goes with --{second}; add that, or leave it out.")
     if save and out and save.resolve() == out.resolve():

@@ -1,5 +1,6 @@
 """From any source to a checked log."""
 
+import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -40,15 +41,19 @@ def read_log(
 
     The table has one row a trial, sorted by participant and trial, with `participant`,
     `condition`, `phase`, `trial`, `scenario`, each cue, `response`, `answer`, `correct`, `rt_ms`,
-    `planned` and `feedback_given`, and then the source's other columns.
+    `planned` and `feedback_given`, and then the source's other columns. Signs of a restarted run,
+    or of one name in several files, come as warnings.
 
     >>> rows = pl.DataFrame({"Subject": ["007"] * 2, "choice": ["a", "B"], "answer": ["a"] * 2})
     >>> read_log(rows).select("participant", "trial", "response", "correct").rows()
     [('007', 1, 'a', 1), ('007', 2, 'B', 0)]
     """
-    return as_log(
+    log = as_log(
         source, columns=columns, where=where, missing=missing, encoding=encoding, sheet=sheet
-    ).table
+    )
+    for doubt in log.reading_doubts:  # A bare table cannot carry them to the report.
+        warnings.warn(doubt, stacklevel=2)
+    return log.table
 
 
 def as_log(
@@ -149,6 +154,9 @@ class _Reading:
         self._check_files()
         self.sheet, single = tools.merged(self.sheet, roles, tool)
         self.sheet = tools.trials_only(self.sheet, roles, single, tool)
+        loop = None if roles["phase"] else tools.loops(self.sheet)
+        if loop is not None and loop.n_unique() > 1 and loop.name not in self.sheet.raw.columns:
+            self.sheet, roles["phase"] = self.sheet.having(loop), [loop.name]
         if (
             "trial" not in self.given
             and roles["trial"]

@@ -207,12 +207,26 @@ def _devices(sheet: Sheet, reserved: Collection[str]) -> list[str]:
     ]
     if not found:
         return []
-    given = pl.DataFrame([sheet.raw[column].is_not_null() for column in keyed or found])
+    given = pl.DataFrame([sheet.raw[column].is_not_null() for column in found])
     counts = given.sum().row(0, named=True)
     chosen = keyed or [c for c, count in counts.items() if 4 * count > max(counts.values())]
+    graded = given.select(pl.any_horizontal(chosen)).to_series()
+    chosen += [cells.name for cells in given if keyed and _ungraded_trials(sheet, cells, graded)]
     if given.select(chosen).sum_horizontal().gt(1).any():
         raise _ambiguous(sheet, "response", chosen)
     return chosen
+
+
+def _ungraded_trials(sheet: Sheet, rows: pl.Series, graded: pl.Series) -> bool:
+    """Tell whether other rows than the graded ones show the same things, as a test loop does."""
+    shown = (
+        cells.is_not_null()
+        for cells in sheet.raw
+        if cells.has_nulls() and not re.search(r"\.|^this", cells.name)
+    )
+    return not (rows & graded).any() and any(
+        it.filter(rows).all() and 2 * (it & graded).sum() > graded.sum() for it in shown
+    )
 
 
 def _filled(sheet: Sheet, column: str) -> bool:

@@ -150,7 +150,9 @@ def _without_padding(sheet: Sheet) -> Sheet:
 def _without_totals(sheet: Sheet) -> Sheet:
     """Leave out a last row of totals, which has gaps where the columns hold names."""
     first, *rest = (str(cell).strip() if cell is not None else "" for cell in sheet.raw.row(-1))
-    if key(first).rstrip(":") not in _TOTALS or all(rest):
+    if key(first).rstrip(":") not in _TOTALS or all(rest) or not re.search(r"\d", "".join(rest)):
+        return sheet
+    if (keys(sheet.text(sheet.raw.columns[0])) == key(first)).sum() > 1:  # It is a real name.
         return sheet
     return sheet.keep(pl.int_range(sheet.raw.height, 0, -1, eager=True) > 1, "it holds totals")
 

@@ -16,6 +16,7 @@ _SIGNS = {
     "E-Prime": {"displayrefreshrate", "sessiondate", "experimentname"},
 }
 NO_RESPONSE = {"PsychoPy": ["none", "[]"], "OpenSesame": ["none"]}
+_LOOP = ".thisN"
 _KINDS_OF_SCREEN = {"task", "testpart", "trialpart", "taskpart", "screen", "trialtag", "part"}
 
 
@@ -79,8 +80,8 @@ def trials_only(sheet: Sheet, roles: Roles, single: dict[str, str], tool: str) -
         missed = ~_given(sheet, responses) & _like(sheet, graded, roles["scenario"])
         sheet = sheet.keep(graded | missed, f"{why}, as it has no {grades[0]}")
     elif tool in ("PsychoPy", "E-Prime") and "correct" in single:
-        kept = _given(sheet, responses + grades[:1])
-        sheet = sheet.keep(kept, f"{why}, as it has no {grades[0]} and no response")
+        kept = _in_trial_loops(sheet, _given(sheet, responses), _given(sheet, grades[:1]))
+        sheet = sheet.keep(kept, f"{why}, as it has no response or is in no loop of trials")
     elif (grades or roles["scenario"]) and not is_own(sheet):
         shown = roles["scenario"] + roles["cues"] + roles["probability"]
         kept = _given(sheet, responses + grades)
@@ -89,6 +90,27 @@ def trials_only(sheet: Sheet, roles: Roles, single: dict[str, str], tool: str) -
     if not sheet.raw.height:
         raise CuewiseError(f"{sheet.name}: no row is a trial; check --where, and --col response.")
     return sheet
+
+
+def loops(sheet: Sheet) -> pl.Series | None:
+    """Name the PsychoPy loops that each row is in; None if the sheet has no loops."""
+    names = [
+        pl.when(pl.lit(sheet.text(column).is_not_null())).then(pl.lit(column[: -len(_LOOP)]))
+        for column in sheet.raw.columns
+        if column.endswith(_LOOP)
+    ]
+    joined = pl.concat_str(names, separator=" and ", ignore_nulls=True) if names else None
+    return None if joined is None else pl.select(joined.alias("loop")).to_series()
+
+
+def _in_trial_loops(sheet: Sheet, responded: pl.Series, graded: pl.Series) -> pl.Series:
+    """Leave out keys outside all loops. Keep the missed trials of a loop that grades none."""
+    given = responded | graded
+    if (loop := loops(sheet)) is None or 2 * (given & (loop != "")).sum() <= given.sum():
+        return given
+    rows = pl.DataFrame({"loop": loop, "given": given, "graded": graded})
+    test = ((pl.col("given").mean() > 0.5) & ~pl.col("graded").any()).over("loop")
+    return rows.select((pl.col("loop") != "") & (pl.col("given") | test)).to_series()
 
 
 def _like(sheet: Sheet, graded: pl.Series, scenario: list[str]) -> pl.Series:
@@ -104,8 +126,9 @@ def _like(sheet: Sheet, graded: pl.Series, scenario: list[str]) -> pl.Series:
 
 def _gorilla_trials(sheet: Sheet) -> pl.Series:
     kept = ~pl.repeat(False, sheet.raw.height, eager=True)
-    if kind := sheet.find("Response Type") or sheet.find("Zone Type"):
-        kept = keys(sheet.text(kind)).str.contains("^(response|timed ?out)").fill_null(False)
+    if kinds := [sheet.text(c) for c in map(sheet.find, ("Zone Type", "Response Type")) if c]:
+        kind = keys(pl.select(pl.coalesce(kinds)).to_series())
+        kept = kind.str.contains("^(response|timed ?out)").fill_null(False)
     if timed_out := sheet.find("Timed Out"):
         kept |= keys(sheet.text(timed_out)).is_in(["1", "true"]).fill_null(False)
     return kept

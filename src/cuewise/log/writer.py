@@ -33,7 +33,7 @@ def write_table(table: pl.DataFrame, path: str | os.PathLike[str]) -> None:
     ending = Path(path).suffix.lower()
     if ending in WORKBOOKS:
         raise UsageError(
-            f"{path}: workbooks are not written; end the name in .csv, which Excel opens."
+            f"{Path(path).name}: workbooks are not written; use .csv, which Excel opens."
         )
     with staged(path) as temporary:
         if ending in PARQUET:

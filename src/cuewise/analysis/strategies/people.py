@@ -115,7 +115,8 @@ def _by_phase(study: Study) -> Bools:
         taught = {phase.name for phase in phases if phase.feedback != "none"}
         silent = {phase.name for phase in phases} - taught
         return np.array([bool(taught) and name not in silent for name in names])
-    judged = study.codes("phase")[study.trials["correct"].is_not_null().to_numpy()]
+    graded = study.trials["correct"].is_not_null().to_numpy() & (study.codes("response") != NONE)
+    judged = study.codes("phase")[graded]
     return (np.bincount(judged, minlength=len(names)) > 0) | (len(judged) == 0)
 
 

@@ -168,8 +168,20 @@ def looks_probabilistic(study: Study) -> bool:
     # Reversed answers contradict themselves too, but then no cue favours an option overall.
     first = conditions == conditions[0]
     counts = tally(pattern[first], len(levels), answer[first], len(answers))
-    signs = Signs(estimated(levels, counts.astype(float), sizes), study.log.cues, levels)
-    return bool((signs.choices("bayes") * counts).sum() > 1.05 * counts.sum(axis=0).max())
+    if _informative(study, levels, counts):
+        return True
+    # Nor does one where people had the keys either way round, which the analysis then explains.
+    own = study.unit[known] == study.unit[known[0]]
+    counts = tally(pattern[own], len(levels), answer[own], len(answers))
+    return bool(own.sum() >= FEWEST_GLANCED and not own.all()) and _informative(
+        study, levels, counts, 1.25
+    )
+
+
+def _informative(study: Study, levels: Ints, counts: Ints, gain: float = 1.05) -> bool:
+    """Tell whether Bayes' rule on the cues beats always giving the commonest answer."""
+    signs = Signs(estimated(levels, counts.astype(float), _sizes(study)), study.log.cues, levels)
+    return bool((signs.choices("bayes") * counts).sum() > gain * counts.sum(axis=0).max())
 
 
 def _uncertain(answer: Ints, *groupings: Ints) -> bool:
