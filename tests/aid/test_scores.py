@@ -123,3 +123,10 @@ def test_the_aid_learns_no_answer_before_the_person_is_told_it():
     advice = played("aid: before, feedback_every: 10")[0]["advice:a"]
     assert advice[:10].to_list() == pytest.approx([0.5] * 10)
     assert advice[10] != pytest.approx(0.5)
+
+
+def test_someone_who_only_chooses_is_not_called_overconfident():
+    task = parse_task((TASK % "aid: before").replace("probabilities", "choice"), {}, "task")
+    report = cuewise.analyze(cuewise.simulate(task, 3), task)
+    assert set(report.tables["scores"].filter(source="human")["confidence"]) == {"only chose"}
+    assert "People only chose" in report.html

@@ -183,3 +183,43 @@ def test_with_chances_right_means_the_option_that_bayes_rule_favours():
     )
     row = cuewise.verdicts(ideal, task).row(0, named=True)
     assert (row["planned"], row["accuracy"], row["stop_trial"]) == (300, 1, row["threshold"])
+
+
+GATE = """
+options: [go, wait, halt]
+cues: {a: [x, y], b: [x, y], c: [x, y]}
+rules: [{when: {a: x}, best: %s}, {best: halt}]
+phases: {training: {repeats: 8, feedback: answer}%s}
+"""
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        GATE % ("[go, wait]", ""),
+        GATE % ("go", ", test: {repeats: 8}"),
+        GATE % ("go", "") + "conditions: {told: {a: , b: {phases: {training: {feedback: none}}}}}",
+        GATE % ("go", "") + "conditions: {length: {a: , b: {phases: {training: {repeats: 3}}}}}",
+    ],
+)
+@pytest.mark.parametrize("cut", [50, 1000])
+def test_cuewises_own_log_gets_the_same_verdicts_without_its_task(tmp_path, text, cut):
+    (task := tmp_path / "gate.yaml").write_text(text)
+    cuewise.write_table(
+        cuewise.simulate(task, 12).filter(pl.col("trial") <= cut), log := tmp_path / "log.csv"
+    )
+    alone, with_task = (
+        cuewise.verdicts(log, given).select("verdict", "stop_trial", "planned", "trials")
+        for given in (None, task)
+    )
+    assert alone.equals(with_task)
+    assert with_task["trials"].min() > 0
+
+
+def test_added_practice_does_not_hide_the_trials_of_a_task_without_feedback(tmp_path):
+    (task := tmp_path / "gate.yaml").write_text((GATE % ("go", "")).replace("answer", "none"))
+    run = cuewise.Run(task)
+    run.act("round", trials=2)
+    while run.prompt:
+        run.respond("go")
+    assert [cuewise.verdicts(run.log, it)["trials"].item() for it in (None, task)] == [66, 66]

@@ -1,6 +1,7 @@
 """The comparisons that a report makes unasked: each main measure, by each factor in turn."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -96,7 +97,7 @@ def _first_test(design: "Design", measure: str, phase: str | None) -> pl.DataFra
     from cuewise.analysis.comparison.battery import tests  # SciPy's stats are slow to import.
     from cuewise.analysis.comparison.effects import tidy
 
-    row = tidy([next(tests(design))], logged=measure == TIME)
+    row = tidy(islice(tests(design), 1), logged=measure == TIME)
     if row["p"].has_nulls():
         raise CuewiseError("too little varies")
     return row.select(

@@ -52,6 +52,8 @@ def _label(study: Study) -> Labels:
         # A rule may name several best options, and then each of them is rightly an answer.
         grades, row = study.grades
         stray[key[((grades == BEST).sum(axis=1) > 1)[row]]] = False
+    if stray.any() and study.task is None and _several_best(study, key, size):
+        stray[:] = False
     stray[key[scenario == NONE]] = False
     repeated = np.count_nonzero(meetings > 1)
     contradictory = stray.sum() > MOST_STRAY * np.count_nonzero(meetings)
@@ -64,6 +66,17 @@ def _label(study: Study) -> Labels:
     category = cla.categorize(key, size, response, correct, _told(study))
     category[stray.take(key) & (response != NONE) | unknown] = cla.UNLABELLED
     return Labels(category, _strays(study, key, stray, unknown))
+
+
+def _several_best(study: Study, key: Ints, size: int) -> bool:
+    """Tell a cuewise log whose rules allow several best options: no response is right and wrong."""
+    response, correct = study.codes("response"), study.flags("correct")
+    if study.trials["planned"].has_nulls():
+        return False
+    attempt, attempts = pair_key(key, response - NONE)
+    fixed = not cla.settle(attempt, attempts, correct.astype(np.int8))[1].any()
+    told = np.where(correct, NONE, study.codes("answer"))
+    return fixed and not cla.settle(key, size, told)[1].any()
 
 
 _SKIPPED = "Trials are not sorted into the four learning categories"

@@ -30,7 +30,7 @@ def reason(row: Row, chance: float, length_assumed: bool, has_chances: bool) -> 
     if row["verdict"] == "stop":
         return f"Showed mastery by trial {row['stop_trial']:,}: {recent}. {ignores}".strip()
     if row["verdict"] == "continue":
-        return f"{_still_to_do(row, recent, length_assumed)} {ignores}".strip()
+        return f"{ignores} {_still_to_do(row, recent, length_assumed)}".strip()
     at = row["checkpoint"]
     if at < row["trials"]:
         recent = f"{row['checkpoint_accuracy']:.0%} {right} in trials {at - span + 1:,} to {at:,}"
@@ -47,7 +47,7 @@ def _trouble(row: Row, chance: float) -> str:
     if earlier > 0 and before - now > 2 * sqrt(0.25 / trials + 0.25 / earlier):
         return f"May be tiring: down from {before:.0%} just before."
     guessing = "No better than guessing."
-    if abs(now - chance) <= sqrt(chance * (1 - chance) / trials):
+    if abs(now - chance) <= min(sqrt(chance * (1 - chance) / trials), 0.12):
         return guessing
     return _USUAL_ERRORS.get(row["error"], "Learning slowly." if now > chance else guessing)
 
@@ -60,5 +60,5 @@ def _still_to_do(row: Row, recent: str, length_assumed: bool) -> str:
     elif row["trials"] >= row["planned"] and not length_assumed:
         state = "Close to mastery, and due more practice"
     else:
-        state = "On course"
+        state = "Otherwise on course" if row["ignored_cue"] else "On course"
     return f"{state}: {recent}. The mastery meter is at {row['meter']:,} of {row['threshold']:,}."

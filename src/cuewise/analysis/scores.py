@@ -155,6 +155,7 @@ def _summary(sources: Sources, trials: pl.DataFrame, agreement: pl.DataFrame) ->
     calibration = rules.calibration_error(confidence, hit, group, table.height)
     margin = table["error"] * pl.Series(stdtrit(table["trials"].to_numpy() - 1.0, 0.975))
     gap = pl.col("overconfidence")
+    only_chose = (table["source"] == "human") & pl.Series(~sources.stated[table["unit"]])
     latest = agreement.filter(pl.col("trial") == pl.col("trial").max().over("unit"))
     agreed = latest.group_by("unit").agg(
         pl.col("agreement").mean(), source=pl.lit("aided", pl.Enum(SOURCES))
@@ -163,7 +164,9 @@ def _summary(sources: Sources, trials: pl.DataFrame, agreement: pl.DataFrame) ->
         table.insert_column(7, pl.Series("calibration_error", calibration))
         .with_columns(overconfidence_low=gap - margin, overconfidence_high=gap + margin)
         .with_columns(
-            confidence=pl.when((gap > _SLIGHT) & (pl.col("overconfidence_low") > 0))
+            confidence=pl.when(only_chose)
+            .then(pl.lit("only chose"))
+            .when((gap > _SLIGHT) & (pl.col("overconfidence_low") > 0))
             .then(pl.lit("overconfident"))
             .when((gap < -_SLIGHT) & (pl.col("overconfidence_high") < 0))
             .then(pl.lit("conservative"))

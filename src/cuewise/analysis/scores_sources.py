@@ -47,10 +47,14 @@ class Sources:
     def human(self) -> Floats:
         """The person's probabilities. A plain choice counts as certain."""
         given, response = self.columns(PROBABILITY), self.study.codes("response")
-        stated = np.bincount(self.study.unit, ~np.isnan(given[:, 0]))[self.study.unit] > 0
-        chosen = ~stated & (response != NONE)
+        chosen = ~self.stated[self.study.unit] & (response != NONE)
         given[chosen] = np.eye(given.shape[1])[response[chosen]]
         return given
+
+    @cached_property
+    def stated(self) -> Bools:
+        """Mark the units that gave probabilities, and did not only choose."""
+        return np.bincount(self.study.unit, ~np.isnan(self.columns(PROBABILITY)[:, 0])) > 0
 
     @cached_property
     def bayes(self) -> Floats:

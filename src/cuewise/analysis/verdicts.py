@@ -1,5 +1,6 @@
 """Who can stop, who should continue and who needs help, and with what."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +9,7 @@ import polars as pl
 from cuewise.analysis.findings import Findings
 from cuewise.analysis.labels import labels
 from cuewise.analysis.reasons import reason
-from cuewise.analysis.study import Settings, Study, TaskSource, condition_of, study
+from cuewise.analysis.study import Settings, Study, TaskSource, study
 from cuewise.core import cla
 from cuewise.core import verdicts as rule
 from cuewise.core.arrays import (
@@ -24,7 +25,7 @@ from cuewise.core.arrays import (
 from cuewise.core.twins import ignored_cues
 from cuewise.errors import CuewiseError, UsageError
 from cuewise.log.reader import LogSource
-from cuewise.task.model import BEST
+from cuewise.task.model import BEST, Condition
 
 VERDICTS = ("intervene", "continue", "stop")
 """From the most need of an instructor to the least."""
@@ -65,7 +66,7 @@ def by_need(verdicts: pl.DataFrame) -> Ints:
 
 @dataclass(frozen=True)
 class _Practice:
-    """The trials that verdicts rest on: those with feedback, or all of a log that has none."""
+    """The trials that verdicts rest on: those with feedback, or all of a condition with none."""
 
     rows: Ints
     unit: Ints
@@ -85,11 +86,21 @@ class _Practice:
 
 
 def _practice(study: Study) -> _Practice:
-    rows = np.flatnonzero(study.taught if study.taught.any() else ~study.taught)
+    rows = np.flatnonzero(study.taught | ~_with_feedback(study)[study.unit])
     if not study.has_chances:
         rows = rows[study.trials["correct"].is_not_null().to_numpy()[rows]]
     done = np.bincount(study.unit[rows], minlength=len(study.starts))
     return _Practice(rows, study.unit[rows], np.cumsum(done) - done, done, study.right[rows])
+
+
+def _with_feedback(study: Study) -> Bools:
+    """Mark the units whose condition gives feedback. An instructor's added trials do not count."""
+    if study.task is not None:
+        return _by_condition(study, lambda condition: condition.taught) > 0
+    taught, condition = study.taught, study.codes("condition")[study.starts]
+    if "action" in study.trials.columns:
+        taught = taught & study.trials["action"].is_null().to_numpy()
+    return np.isin(condition, condition[np.logical_or.reduceat(taught, study.starts)])
 
 
 def findings(study: Study) -> Findings:
@@ -152,26 +163,34 @@ def _planned(study: Study, practice: _Practice) -> tuple[Ints, str]:
             )
         return np.full(units, given), ""
     if study.task is not None:
-        lengths = np.ones(len(study.log.names("condition")), np.int64)
-        code = study.codes("condition")[study.starts]
-        for each in np.unique(code):
-            phases = condition_of(study.task, study.log.names("condition")[each]).phases
-            taught = sum(phase.trials for phase in phases if phase.feedback != "none")
-            lengths[each] = taught or sum(phase.trials for phase in phases)
-        return lengths[code], ""
-    whole_run = study.trials["planned"].gather(study.starts)
-    whole_run = whole_run.fill_null(strategy="max")
+        return _by_condition(study, lambda condition: condition.training), ""
+    whole_run = study.trials["planned"].gather(study.starts).fill_null(strategy="max")
     if not whole_run.has_nulls():
         # The column counts the whole run: every condition, and the trials without feedback.
         conditions = int(np.bincount(study.codes("participant")[study.starts]).max())
-        untaught = int((study.lengths - practice.done).max())
-        return np.maximum(whole_run.to_numpy().astype(np.int64) // conditions - untaught, 1), ""
+        untaught = int((study.lengths - practice.done)[practice.done > 0].max(initial=0))
+        planned = np.maximum(whole_run.to_numpy().astype(np.int64) // conditions - untaught, 1)
+        if "planned_training" in study.trials.columns:
+            stated = study.trials["planned_training"].fill_null(0).to_numpy()
+            own = np.maximum.reduceat(stated, study.starts)
+            code = study.codes("condition")[study.starts]
+            np.maximum.at(shared := np.zeros(code.max() + 1, np.int64), code, own)
+            planned = np.where(shared[code] > 0, shared[code], planned)
+        return planned, ""
     longest = max(int(practice.done.max()), 1)
     return np.full(units, 2 * longest), (
         "The log does not say how many trials were planned, so it may be unfinished: verdicts "
         f"allow for {2 * longest:,}, twice the longest run. If it is finished, add "
         f"--planned {longest}."
     )
+
+
+def _by_condition(study: Study, value: Callable[[Condition], int]) -> Ints:
+    """Look something up for each unit in its task's condition."""
+    codes, place = np.unique(study.codes("condition")[study.starts], return_inverse=True)
+    conditions = (study.condition(study.log.names("condition")[code]) for code in codes)
+    found: Ints = np.array([value(condition) for condition in conditions if condition])[place]
+    return found
 
 
 def _coverage(study: Study, practice: _Practice) -> tuple[Ints, Bools]:

@@ -24,6 +24,7 @@ ALWAYS = {
 }
 WHERE_THEY_APPLY = {
     "position": "The condition's place in this participant's order, from 1.",
+    "planned_training": "The trials that verdicts plan for in this condition, if not `planned`.",
     "contrast": "The type of a contrast trial.",
     "pick": "How the scenario was picked, where it was not shuffled: `weakest` or `informative`.",
     "feedback_at": "The trial after which feedback that was held back was given.",

@@ -15,6 +15,7 @@ from cuewise.log.values import NOTHING, keys
 _TEAM_ROLES = ["chief", "observer", "evaluator"]
 _TYPES = {
     "planned": pl.Int32,
+    "planned_training": pl.Int32,
     "position": pl.Int32,
     "feedback_at": pl.Int32,
     "hidden": pl.Int8,

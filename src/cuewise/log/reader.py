@@ -327,7 +327,7 @@ class _Reading:
                 took[role] = listed(roles[role])
         columns = "; ".join(f"{role} from {took[role]}" for role in roles if role in took)
         trials = judgments(table)
-        people = counted(len(categories(table["participant"])), "participant")
+        people = counted(trials["participant"].n_unique(), "participant")
         kept = (
             f"Kept {counted(trials.height, 'trial')} of {people}"
             + (f": {trials['correct'].sum():,} correct," if table["correct"].count() else ",")

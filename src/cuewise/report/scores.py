@@ -29,7 +29,7 @@ def section(study: Study, found: Findings, shown: Sequence[int]) -> Section | No
     headline = _headline(study, scores, people)
     blocks: list[Block] = [headline, _by_source(study, scores)]
     blocks.append(figures.reliability(details["scores_by_tenth"]))
-    if people.height > 2:
+    if people.height > 2 and not _only_chose(people):
         blocks.append(figures.confidence(people))
     if aids:
         day = "day" if in_days(study) else "block"
@@ -62,6 +62,10 @@ def _headline(study: Study, scores: pl.DataFrame, people: pl.DataFrame) -> str:
     if "human" not in brier:
         return "Nobody gave probabilities on a trial with an answer."
     beside = f", beside the aid's {brier['aid']:.3f}" if "aid" in brier else ""
+    if _only_chose(people):
+        return (
+            f"People only chose, which counts as being certain: Brier {brier['human']:.3f}{beside}."
+        )
     over, under = ((people["confidence"] == kind).sum() for kind in _KINDS)
     whole = (
         f"{people.height:,} pairings of person and condition"
@@ -74,7 +78,13 @@ def _headline(study: Study, scores: pl.DataFrame, people: pl.DataFrame) -> str:
     )
 
 
+def _only_chose(people: pl.DataFrame) -> bool:
+    return bool((people["confidence"] == "only chose").all())
+
+
 def _sentence(row: dict[str, Any]) -> str:
+    if row["confidence"] == "only chose":
+        return f"{percent(row['hit_rate'])} of choices were the answer."
     gap = counted(abs(round(row["overconfidence"] * 100)), "point")
     kind = f"{row['confidence'].capitalize()} by {gap}."
     if row["confidence"] not in _KINDS:

@@ -86,10 +86,9 @@ PICKERS: dict[str, type[Weakest | Informative]] = {"weakest": Weakest, "informat
 def mastered(stage: Stage) -> bool:
     """Say whether the verdict on this condition is `stop`, by the same rule as the report's."""
     pool, standard = stage.pool, stage.pool.task.verdict
-    phases = pool.condition.phases
-    taught = sum(phase.trials for phase in phases if phase.feedback != "none")
+    taught = pool.condition.taught
     trials = [each for each in stage.trials if not taught or each.block.phase.feedback != "none"]
-    threshold = verdicts.stop_threshold(taught or sum(phase.trials for phase in phases), standard)
+    threshold = verdicts.stop_threshold(pool.condition.training, standard)
     if len(trials) < threshold:
         return False
     right = np.array([trial.right for trial in trials])

@@ -39,7 +39,7 @@ def columns(task: Task) -> Types:
         (("scenario", *task.cues, "response", "answer"), pl.String),
         (("correct",), pl.Int8),
         (("rt_ms", "rt_onset_ms", "exposure_ms"), pl.Float64),
-        (("planned", "feedback_at"), pl.Int32),
+        (("planned", "planned_training", "feedback_at"), pl.Int32),
         (("feedback_given", "hidden"), pl.Int8),
         (("contrast", "pick", "action", "about", "given"), pl.String),
         (("time",), pl.Datetime("ms", "UTC")),
@@ -58,6 +58,8 @@ def row_of(entry: Trial | Estimate, participant: str, planned: int) -> Row:
         "trial": entry.number,
         "planned": planned,
     }
+    if (training := stage.pool.condition.training) != planned:
+        row["planned_training"] = training
     if levels := stage.pool.condition.levels:
         row.update(levels, position=stage.position)
     if entry.time is not None:

@@ -71,10 +71,11 @@ def report(connection: sa.Connection, group: Class) -> str:
 
 
 def _need(person: Record) -> tuple[int, float]:
-    """Those to help, those gone quiet, those to release, those at work, and those who are done."""
+    """Rank who is flagged, ignores a cue, has gone quiet, may stop, is at work, or is done."""
     verdict, working = person["verdict"], not person["finished"]
     to_help = verdict == "intervene" and person["action"] != "release"
-    groups = [to_help, person["quiet"], verdict == "stop" and working, working, True]
+    blind = bool(person["ignored_cue"]) and verdict == "continue"
+    groups = [to_help, blind, person["quiet"], verdict == "stop" and working, working, True]
     return groups.index(True), 1 if person["accuracy"] is None else person["accuracy"]
 
 

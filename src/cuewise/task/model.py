@@ -127,6 +127,16 @@ class Condition:
         return sum(phase.trials for phase in self.phases)
 
     @property
+    def taught(self) -> bool:
+        """Whether any of its phases has feedback."""
+        return any(phase.feedback != "none" for phase in self.phases)
+
+    @cached_property
+    def training(self) -> int:
+        """The trials planned that verdicts rest on: those with feedback, or else all."""
+        return sum(phase.trials for phase in self.phases if phase.feedback != "none") or self.trials
+
+    @property
     def pictured(self) -> tuple[str, ...]:
         """The cues that the media show. The others are shown as text."""
         return tuple(dict.fromkeys(SLOT.findall(self.media or "")))

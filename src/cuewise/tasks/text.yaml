@@ -74,6 +74,7 @@ best: That was the best choice.
 acceptable: That was acceptable, but not the best choice.
 poor: That was a poor choice.
 missed: Time ran out.
+tie: A tie, settled by lot
 answer: "The answer: {option}."
 likeliest_right: You favoured the right one.
 likeliest_wrong: You did not favour the right one.

@@ -3,6 +3,7 @@
 Intervals invert the noncentral t, F or chi-square distribution (Steiger 2004).
 """
 
+import warnings
 from collections.abc import Callable, Iterable
 from math import isfinite, isnan, nan, sqrt
 from typing import NamedTuple
@@ -45,6 +46,9 @@ Row = tuple[str, int, Result]
 def tidy(results: Iterable[Row], logged: bool) -> pl.DataFrame:
     """Lay results out as a table, noting whether the measure was `logged`."""
     rows, scale = [], "natural logarithms" if logged else ""
+    # SciPy warns of data that hardly vary, which the table says in its own words.
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+        results = list(results)
     for effect, units, one in results:
         numbers = (one.statistic, one.df, one.df_error, one.p, *one.size[1:])
         known = [None if isnan(number) else float(number) for number in numbers]

@@ -90,7 +90,8 @@ function toRecall({ cues, media, pictured, done, exposure_ms }, response) {
 function inBrief(response) {
   if (typeof response === "string" || !response) return label(response ?? "");
   const [option, most] = Object.entries(response).sort((a, b) => b[1] - a[1])[0];
-  return `${label(option)} ${percent(most)}`;
+  const tied = Object.values(response).filter((share) => share === most).length > 1;
+  return tied ? say("tie") : `${label(option)} ${percent(most)}`;
 }
 
 /** Before a new phase: a break, and what to expect. */
