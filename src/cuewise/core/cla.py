@@ -28,7 +28,8 @@ def categorize(key: Ints, size: int, response: Ints, correct: Bools, told: Ints)
     wrong = np.flatnonzero(answered & ~correct)
     key_wrong, never = key.take(wrong), told.dtype.type(len(key))
     # Arithmetic is several times quicker than picking the right rows out.
-    told_right = np.maximum(told, ~(answered & correct) * never)
+    told_right = np.multiply(~(answered & correct), never)
+    np.maximum(told_right, told, out=told_right)
     knew_answer = _earliest(key, size, told_right).take(key_wrong) < wrong
     attempt, attempts = pair_key(key_wrong, response.take(wrong))
     knew_error = _earliest(attempt, attempts, told.take(wrong)).take(attempt) < wrong

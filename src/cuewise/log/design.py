@@ -176,13 +176,15 @@ def guessed_cues(sheet: Sheet, scenario: pl.Series, free: Sequence[str]) -> dict
         between = order[order.index("scenario") + 1 : order.index("response")]
         if own := [c for c in between if c in free and c not in RESERVED and ":" not in c]:
             return {column: labels(sheet, column, empty=()) for column in own}
+    free = [c for c in free if not _NO_CUE.search(c) and letters(c) not in _OTHER_THINGS]
+    if not free:
+        return {}
     scenarios = len(categories(scenario))
     most = min(MOST_LEVELS, scenarios - 1)
     group = codes_of(scenario).astype(np.intp)
     first, found = first_rows(group, scenarios), {}
     for column in free:
-        by_name = _NO_CUE.search(column) or letters(column) in _OTHER_THINGS
-        if by_name or sheet.raw[column].head(500).n_unique() > 3 * MOST_LEVELS:
+        if sheet.raw[column].head(500).n_unique() > 3 * MOST_LEVELS:
             continue
         cells = labels(sheet, column, empty=NOTHING)
         if not 2 <= len(categories(cells)) <= most or 2 * cells.count() <= len(cells):

@@ -121,13 +121,13 @@ def _rank(sheet: Sheet, column: str) -> tuple[Ints, pl.Series | None]:
             column,
             "; number the trial, or leave such rows out with --where " + f"{column}!=.",
         )
-    numbers = cells.to_numpy()
-    if abs(float(numbers.min())) < 2**30 > abs(float(numbers.max())):
-        whole = numbers.astype(np.int32)
-        if cells.dtype.is_integer() or np.array_equal(whole, numbers):
-            own = unread is None and not sheet.raw[column].dtype.is_temporal()
-            return whole - whole.min(), pl.Series(whole) if own else None
-    return np.unique(numbers, return_inverse=True)[1], None
+    small = cells.cast(pl.Int32, strict=False)
+    if small.has_nulls() or not (cells.dtype.is_integer() or (small == cells).all()):
+        return np.unique(cells.to_numpy(), return_inverse=True)[1], None
+    whole, own = small.to_numpy(), unread is None and not sheet.raw[column].dtype.is_temporal()
+    # A span past 2**31 would overflow.
+    kind = np.int32 if int(whole.max()) - int(whole.min()) < 2**31 else np.int64
+    return np.subtract(whole, whole.min(), dtype=kind), small if own else None
 
 
 def _stretches(sheet: Sheet, roles: Roles) -> Iterator[tuple[str, Ints]]:
