@@ -1,4 +1,4 @@
-"""The errors that a user's mistake raises."""
+"""The errors that a user's mistake raises, and the wording that messages share."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -10,6 +10,11 @@ class CuewiseError(ValueError):
 
 class UsageError(CuewiseError):
     """An argument that makes no sense whatever the files hold. A command ends with status 2."""
+
+
+def counted(count: int, one: str, several: str = "") -> str:
+    """Write a count with its noun: `1 person`, `1,200 people`."""
+    return f"{count:,} {one if count == 1 else several or one + 's'}"
 
 
 def listed(names: Iterable[object], most: int = 8, last: str = "and") -> str:

@@ -12,9 +12,9 @@ from cuewise.aid.estimator import BayesAid
 from cuewise.aid.tables import UNOBSERVED, values_in
 from cuewise.core import scores
 from cuewise.core.arrays import NONE, Floats, Ints
-from cuewise.errors import CuewiseError, UsageError, listed, suggestion
+from cuewise.errors import CuewiseError, UsageError, counted, listed, suggestion
 from cuewise.log.columns import PROBABILITY
-from cuewise.log.sheet import Sheet, counted
+from cuewise.log.sheet import Sheet
 from cuewise.log.sheets import Where, read_sheet
 from cuewise.log.values import key, labels, without
 from cuewise.progress import Progress, silent

@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 
 from cuewise.aid.base import Aid, log_ratio, schedule, top_two
-from cuewise.core.arrays import NONE, Floats, Ints
+from cuewise.core.arrays import Floats, Ints, changes
 from cuewise.core.bayes import Evidence, blocks, dodson, dodson_trail
 from cuewise.core.scores import verified_certainty
 
@@ -43,7 +43,7 @@ class DodsonLearner(Aid):
         """Answer cases in order, as `Learner.replay` does."""
         lessons, learned = schedule(answers, told)
         found = np.empty((len(evidence), self.options))
-        edges = [*np.flatnonzero(np.diff(learned, prepend=NONE)).tolist(), len(evidence)]
+        edges = [*np.flatnonzero(changes(learned)).tolist(), len(evidence)]
         learned = np.append(learned, len(lessons))
         for start, end in pairwise(edges):
             cases = evidence[start:end]

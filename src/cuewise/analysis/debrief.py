@@ -10,6 +10,7 @@ import polars as pl
 from cuewise.aid.dodson import DodsonLearner
 from cuewise.aid.learners import Learner
 from cuewise.analysis.findings import Findings
+from cuewise.analysis.scores import MEANS, SCORE_MEANS, each_score
 from cuewise.analysis.scores_sources import Sources
 from cuewise.analysis.study import Study
 from cuewise.core import scores
@@ -27,7 +28,6 @@ STEPS = {
 """Where information is lost. Each step puts one more thing as it was in place of the ideal."""
 _PERIOD = ["team", "condition"]
 _CASE = [*_PERIOD, "day", "grouping"]
-_MEANS = pl.col("brier", "log_loss", "verified_certainty").mean(), pl.mean("hit").alias("hit_rate")
 
 
 def applies(study: Study) -> bool:
@@ -41,11 +41,9 @@ def findings(study: Study) -> Findings:
     team = _Team(study, Sources(study))
     reports, estimates = team.reports(), team.estimates()
     observers = reports.group_by(*_PERIOD, "participant", "cue", maintain_order=True).agg(
-        pl.len().alias("reports"), *_MEANS, pl.mean("warranted")
+        pl.len().alias("reports"), *SCORE_MEANS, pl.mean("warranted")
     )
-    sources = estimates.group_by(*_PERIOD, "day", "source", maintain_order=True).agg(
-        pl.len().alias("trials"), *_MEANS
-    )
+    sources = estimates.group_by(*_PERIOD, "day", "source", maintain_order=True).agg(*MEANS)
     tables = {
         "team_reports": reports,
         "team_observers": observers,
@@ -98,14 +96,6 @@ class _Team:
                 )
                 yield number, cue, levels, rows
 
-    def _scored(self, rows: pl.DataFrame, given: Floats, answers: Ints) -> pl.DataFrame:
-        return rows.with_columns(
-            brier=scores.brier(given, answers),
-            log_loss=scores.log_loss(given, answers),
-            verified_certainty=scores.verified_certainty(given, answers),
-            hit=scores.hits(given, answers),
-        )
-
     @cached_property
     def _levels(self) -> Ints:
         """The true levels."""
@@ -127,13 +117,10 @@ class _Team:
                 confidence=said.max(axis=1),
                 warranted=scores.verified_certainty(_shares(rows, IDEAL, levels), true),
             )
-            parts.append(self._scored(shown, said, true))
+            parts.append(shown.with_columns(**each_score(said, true)))
         if not parts:
-            return self._scored(
-                self.cases.clear().with_columns(cue=None, warranted=pl.lit(0.0)),
-                np.zeros((0, 2)),
-                np.zeros(0, int),
-            )
+            none = self.cases.clear().with_columns(cue=None, warranted=pl.lit(0.0))
+            return none.with_columns(**each_score(np.zeros((0, 2)), np.zeros(0, int)))
         return pl.concat(parts).sort("team", "day", "grouping", maintain_order=True)
 
     def estimates(self) -> pl.DataFrame:
@@ -158,7 +145,7 @@ class _Team:
             at, names = rows["row"].to_numpy(), [PROBABILITY + name for name in self.study.options]
             shown = rows.select(*_CASE, "answer", pl.lit(source).alias("source"), "participant")
             shown = shown.hstack(pl.DataFrame(dict(zip(names, given[at].T, strict=True))))
-            parts.append(self._scored(shown, given[at], answers[at]))
+            parts.append(shown.with_columns(**each_score(given[at], answers[at])))
         return pl.concat(parts).sort("team", "day", "grouping", maintain_order=True)
 
     def _learned(self, kind: type[Learner | DodsonLearner]) -> Floats:
@@ -206,9 +193,7 @@ class _Team:
         agreement = pl.DataFrame(
             agreed, {"first_agreement": pl.Float64, "agreement": pl.Float64}, orient="row"
         )
-        human = (
-            estimates.filter(source="human").group_by(keys).agg(pl.len().alias("trials"), *_MEANS)
-        )
+        human = estimates.filter(source="human").group_by(keys).agg(*MEANS)
         units = self.trials[self.study.starts].select(keys).hstack(agreement)
         return units.join(human, keys, "left", maintain_order="left")
 

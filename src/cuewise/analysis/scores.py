@@ -14,11 +14,11 @@ from cuewise.errors import CuewiseError
 from cuewise.log.columns import ADVICE, FIRST_ESTIMATE, PROBABILITY
 from cuewise.log.reader import LogSource
 
-MEANS = (
-    pl.len().alias("trials"),
+SCORE_MEANS = (
     pl.col("brier", "log_loss", "verified_certainty").mean(),
-    pl.col("hit").mean().alias("hit_rate"),
+    pl.mean("hit").alias("hit_rate"),
 )
+MEANS = pl.len().alias("trials"), *SCORE_MEANS
 _BLOCKS = 10
 _SLIGHT = 0.02
 """Overconfidence smaller than this, either way, could be no more than rounding."""
@@ -91,7 +91,9 @@ def by_trial(sources: Sources) -> pl.DataFrame:
     for name, given in sources.given.items():
         rows = _rows(sources, given)
         columns = {PROBABILITY + option: given[rows, n] for n, option in enumerate(study.options)}
-        columns |= _scored(given[rows], study.codes("answer")[rows])
+        said = given[rows]
+        columns |= each_score(said, study.codes("answer")[rows])
+        columns["confidence"] = said.max(axis=1)
         source = pl.lit(name, pl.Enum(SOURCES)).alias("source")
         parts.append(shown[rows].with_columns(source).hstack(pl.DataFrame(columns)))
     return pl.concat(parts).sort("row", "source")
@@ -101,13 +103,13 @@ def _rows(sources: Sources, given: Floats) -> Ints:
     return np.flatnonzero(sources.scored & ~np.isnan(given[:, 0]))
 
 
-def _scored(given: Floats, answers: Ints) -> dict[str, Floats]:
+def each_score(given: Floats, answers: Ints) -> dict[str, Floats]:
+    """Score each row of probabilities by every rule, under the names of the tables' columns."""
     return {
         "brier": rules.brier(given, answers),
         "log_loss": rules.log_loss(given, answers),
         "verified_certainty": rules.verified_certainty(given, answers),
         "hit": rules.hits(given, answers),
-        "confidence": given.max(axis=1),
     }
 
 
@@ -242,7 +244,7 @@ def _advice(sources: Sources) -> pl.DataFrame:
     }
     for name, given in ("first", first), ("advice", advice), ("final", final):
         known = ~np.isnan(given[:, 0])
-        scored = _scored(np.nan_to_num(given), answers)
+        scored = each_score(np.nan_to_num(given), answers)
         for score, column in ("brier", "brier"), ("log_loss", "log_loss"), ("hit", "hit_rate"):
             columns[f"{column}_{name}"] = np.where(known, scored[score], np.nan)
     return (

@@ -80,6 +80,11 @@ class Study:
         return np.flatnonzero(changes(self.unit))
 
     @cached_property
+    def conditions(self) -> Ints:
+        """Each unit's condition, as a number."""
+        return self.codes("condition")[self.starts]
+
+    @cached_property
     def options(self) -> list[str]:
         """The options' names, in the order of the codes of response and answer."""
         return self.log.names("response")

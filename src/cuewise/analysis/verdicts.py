@@ -9,7 +9,7 @@ import polars as pl
 from cuewise.analysis.findings import Findings
 from cuewise.analysis.labels import labels
 from cuewise.analysis.reasons import reason
-from cuewise.analysis.study import Settings, Study, TaskSource, study
+from cuewise.analysis.study import Settings, Study, TaskSource, condition_of, study
 from cuewise.core import cla
 from cuewise.core import verdicts as rule
 from cuewise.core.arrays import (
@@ -25,7 +25,7 @@ from cuewise.core.arrays import (
 from cuewise.core.twins import ignored_cues
 from cuewise.errors import CuewiseError, UsageError
 from cuewise.log.reader import LogSource
-from cuewise.task.model import BEST, Condition
+from cuewise.task.model import BEST, Condition, Task
 
 VERDICTS = ("intervene", "continue", "stop")
 """From the most need of an instructor to the least."""
@@ -96,8 +96,8 @@ def _practice(study: Study) -> _Practice:
 def _with_feedback(study: Study) -> Bools:
     """Mark the units whose condition gives feedback. An instructor's added trials do not count."""
     if study.task is not None:
-        return _by_condition(study, lambda condition: condition.taught) > 0
-    taught, condition = study.taught, study.codes("condition")[study.starts]
+        return _by_condition(study, study.task, lambda condition: condition.taught) > 0
+    taught, condition = study.taught, study.conditions
     if "action" in study.trials.columns:
         taught = taught & study.trials["action"].is_null().to_numpy()
     return np.isin(condition, condition[np.logical_or.reduceat(taught, study.starts)])
@@ -163,7 +163,7 @@ def _planned(study: Study, practice: _Practice) -> tuple[Ints, str]:
             )
         return np.full(units, given), ""
     if study.task is not None:
-        return _by_condition(study, lambda condition: condition.training), ""
+        return _by_condition(study, study.task, lambda condition: condition.training), ""
     whole_run = study.trials["planned"].gather(study.starts).fill_null(strategy="max")
     if not whole_run.has_nulls():
         # The column counts the whole run: every condition, and the trials without feedback.
@@ -173,7 +173,7 @@ def _planned(study: Study, practice: _Practice) -> tuple[Ints, str]:
         if "planned_training" in study.trials.columns:
             stated = study.trials["planned_training"].fill_null(0).to_numpy()
             own = np.maximum.reduceat(stated, study.starts)
-            code = study.codes("condition")[study.starts]
+            code = study.conditions
             np.maximum.at(shared := np.zeros(code.max() + 1, np.int64), code, own)
             planned = np.where(shared[code] > 0, shared[code], planned)
         return planned, ""
@@ -185,11 +185,11 @@ def _planned(study: Study, practice: _Practice) -> tuple[Ints, str]:
     )
 
 
-def _by_condition(study: Study, value: Callable[[Condition], int]) -> Ints:
+def _by_condition(study: Study, task: Task, value: Callable[[Condition], int]) -> Ints:
     """Look something up for each unit in its task's condition."""
-    codes, place = np.unique(study.codes("condition")[study.starts], return_inverse=True)
-    conditions = (study.condition(study.log.names("condition")[code]) for code in codes)
-    found: Ints = np.array([value(condition) for condition in conditions if condition])[place]
+    codes, place = np.unique(study.conditions, return_inverse=True)
+    conditions = (condition_of(task, study.log.names("condition")[code]) for code in codes)
+    found: Ints = np.array([value(condition) for condition in conditions])[place]
     return found
 
 

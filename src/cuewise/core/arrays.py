@@ -21,7 +21,11 @@ def pair_key(first: Ints, second: Ints) -> tuple[Ints, int]:
     width = int(second.max(initial=0)) + 1
     key = np.multiply(first, width, dtype=np.int64)
     key += second
-    size = (int(first.max(initial=0)) + 1) * width
+    return _bounded(key, (int(first.max(initial=0)) + 1) * width)
+
+
+def _bounded(key: Ints, size: int) -> tuple[Ints, int]:
+    """Number keys afresh, in their order, if their bound is out of proportion to the rows."""
     if size <= 4 * len(key) + 1024:
         return key, size
     distinct, key = np.unique(key, return_inverse=True)
@@ -51,12 +55,12 @@ def distinct_rows(levels: Ints) -> tuple[Ints, Ints]:
         width = int(column.max(initial=0)) + 2
         # Numbering the keys afresh needs a sort, so it waits until they would overflow.
         if size * width >= 2**62:
-            key, size = pair_key(key, np.zeros(len(key), np.int8))
+            key, size = _bounded(key, int(key.max(initial=0)) + 1)
         key *= width
         key += column
         key -= NONE
         size *= width
-    key, size = pair_key(key, np.zeros(len(key), np.int8))
+    key, size = _bounded(key, int(key.max(initial=0)) + 1)
     first = first_rows(key, size)
     present = first < len(key)
     return levels[first[present]], (np.cumsum(present) - 1)[key]

@@ -5,7 +5,7 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from cuewise.core.arrays import NONE, Bools, Floats, Ints, distinct_rows, pair_key
+from cuewise.core.arrays import NONE, Bools, Floats, Ints, changes, distinct_rows, pair_key
 from cuewise.core.strategies import Predictions, departing
 
 LOG_2 = float(np.log(2))
@@ -43,7 +43,7 @@ class Tally:
     @cached_property
     def starts(self) -> Ints:
         """The first entry of each person who has any."""
-        return np.flatnonzero(np.diff(self.person, prepend=NONE))
+        return np.flatnonzero(changes(self.person))
 
     def each(self, values: Floats | Ints) -> Floats:
         """Add up each person's entries, along the last axis."""
@@ -79,7 +79,7 @@ def log_likelihoods(predicted: Predictions, tally: Tally) -> Floats:
 
 def _graded(tally: Tally) -> Floats:
     """Integrate over the rates that each person met. An item is `2 * rate + follows`."""
-    new = np.diff(pair_key(tally.person, tally.item // 2)[0], prepend=NONE) > 0
+    new = changes(pair_key(tally.person, tally.item // 2)[0])
     rates = np.bincount(tally.person[new], minlength=tally.people)
     place = np.cumsum(new) - 1 - (np.cumsum(rates) - rates)[tally.person]
     counts = np.zeros((2, tally.people, max(rates.max(), 1)), np.int64)
@@ -190,9 +190,7 @@ def error_rates(predicted: Predictions, tally: Tally, candidate: Ints) -> Floats
     if "other" in names:
         kinds = tally.by(predicted.kinds[tally.item])
         types = kinds.by(kinds.item // options)
-        first = np.flatnonzero(
-            np.diff(pair_key(kinds.person, kinds.item // options)[0], prepend=-1)
-        )
+        first = np.flatnonzero(changes(pair_key(kinds.person, kinds.item // options)[0]))
         usual = types.each(np.maximum.reduceat(kinds.count, first))
         rates = np.where(names == "other", 1 - usual / trials, rates)
     return rates

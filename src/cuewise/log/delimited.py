@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from cuewise.errors import CuewiseError
-from cuewise.log.sheet import counted, headers, own_categories
+from cuewise.errors import CuewiseError, counted
+from cuewise.log.sheet import headers, own_categories
 from cuewise.log.text import letters
 
 HEAD = 2**18

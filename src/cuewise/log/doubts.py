@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from cuewise.errors import listed
-from cuewise.log.sheet import counted
+from cuewise.errors import counted, listed
 from cuewise.log.values import categories, keys
 
 TOO_FAST_MS = 150

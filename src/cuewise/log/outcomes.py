@@ -7,11 +7,11 @@ import numpy as np
 import polars as pl
 
 from cuewise.core.arrays import NONE, Ints, pair_key
-from cuewise.errors import CuewiseError, suggestion
+from cuewise.errors import CuewiseError, counted, suggestion
 from cuewise.log import values
 from cuewise.log.columns import PROBABILITY
 from cuewise.log.roles import UNIT, flag
-from cuewise.log.sheet import Sheet, blanked, counted
+from cuewise.log.sheet import Sheet, blanked
 from cuewise.log.text import key
 from cuewise.log.values import NOTHING, categories, codes_of, from_codes, keys, samples
 

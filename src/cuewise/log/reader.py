@@ -7,11 +7,11 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import polars as pl
 
-from cuewise.errors import CuewiseError, listed
+from cuewise.errors import CuewiseError, counted, listed
 from cuewise.log import design, extras, order, outcomes, tools
 from cuewise.log.columns import ALWAYS, Log, Vocabulary, judgments
 from cuewise.log.roles import KNOWN, Columns, Roles, asked, assign, is_own, lacking
-from cuewise.log.sheet import Sheet, blanked, counted
+from cuewise.log.sheet import Sheet, blanked
 from cuewise.log.sheets import Source, Where, read_sheet
 from cuewise.log.text import key, letters
 from cuewise.log.values import categories, codes_of, labels

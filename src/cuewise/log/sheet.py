@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from cuewise.core.arrays import Ints
-from cuewise.errors import CuewiseError, listed, suggestion
+from cuewise.errors import CuewiseError, counted, listed, suggestion
 from cuewise.log.text import key
 
 GUARDED = r"^'('*[=+\-@\t\r])"
@@ -236,11 +236,6 @@ def headers(cells: Sequence[object]) -> list[str]:
 
 def _loose(header: str) -> str:
     return re.sub(r" ?([,:]) ?", r"\1", key(header)).replace(" ", "_")
-
-
-def counted(count: int, thing: str) -> str:
-    """Word a count: `1 row`, `1,200 rows`."""
-    return f"{count:,} {thing}{'' if count == 1 else 's'}"
 
 
 def shortened(text: str, most: int) -> str:

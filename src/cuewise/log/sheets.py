@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from cuewise.errors import CuewiseError, UsageError, listed
+from cuewise.errors import CuewiseError, UsageError, counted, listed
 from cuewise.log.files import File, gather, people, shared_depth
 from cuewise.log.formats import Loader, Piece, from_frame
-from cuewise.log.sheet import Sheet, blanked, counted, is_text
+from cuewise.log.sheet import Sheet, blanked, is_text
 from cuewise.log.text import key, letters
 from cuewise.log.values import NOTHING, identifiers, keys, samples
 from cuewise.progress import Progress, silent

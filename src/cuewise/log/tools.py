@@ -34,8 +34,7 @@ def merged(sheet: Sheet, roles: Roles, tool: str) -> tuple[Sheet, dict[str, str]
         if not columns:
             continue
         single[role] = ",".join(columns)
-        lists = tool == "PsychoPy" and sheet.text(columns[0]).str.starts_with("[").any()
-        if len(columns) == 1 and tool != "E-Prime" and not lists:
+        if len(columns) == 1 and not _needs_cleaning(sheet, columns[0], tool):
             continue
         texts = []
         for column in columns:
@@ -49,6 +48,13 @@ def merged(sheet: Sheet, roles: Roles, tool: str) -> tuple[Sheet, dict[str, str]
             texts.append(distinct.gather(codes))
         sheet = sheet.having(pl.select(pl.coalesce(texts)).to_series().alias(single[role]))
     return sheet, single
+
+
+def _needs_cleaning(sheet: Sheet, column: str, tool: str) -> bool:
+    """Tell whether a column may hold E-Prime's points or PsychoPy's lists."""
+    if tool == "PsychoPy":
+        return sheet.text(column).str.starts_with("[").any()
+    return tool == "E-Prime"
 
 
 def _dotted(sheet: Sheet) -> bool:

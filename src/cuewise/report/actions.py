@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from cuewise.analysis.actions import NEARBY
 from cuewise.analysis.findings import Findings
 from cuewise.analysis.study import Study
+from cuewise.errors import counted
 from cuewise.report.blocks import Section, Table
-from cuewise.report.wording import counted, percent, unit_names
+from cuewise.report.wording import percent, unit_names
 
 MOST_LISTED = 100
 _ADDED = {"round": "another round", "missed": "practice on misses"}

@@ -7,9 +7,8 @@ import polars as pl
 
 from cuewise.analysis.findings import Findings
 from cuewise.analysis.study import Study
-from cuewise.errors import listed
+from cuewise.errors import counted, listed
 from cuewise.report.blocks import Block, Folded, Section, Table
-from cuewise.report.wording import counted
 
 ALPHA = 0.05
 _MEASURES = {

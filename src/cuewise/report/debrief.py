@@ -7,11 +7,12 @@ import polars as pl
 from cuewise.analysis.debrief import STEPS
 from cuewise.analysis.findings import Findings
 from cuewise.analysis.study import Study
+from cuewise.errors import counted
 from cuewise.log.columns import PROBABILITY
 from cuewise.report import debrief_figures as figures
 from cuewise.report.blocks import Block, Folded, Section, Table
 from cuewise.report.debrief_figures import SOURCES
-from cuewise.report.wording import counted, percent
+from cuewise.report.wording import percent
 
 MOST_REPLAYED = 240
 _MOST_EVALUATORS = 100

@@ -16,13 +16,13 @@ from cuewise.analysis.overview import assess
 from cuewise.analysis.study import OwnStrategy, Settings, Study, TaskSource, study
 from cuewise.analysis.verdicts import VERDICTS
 from cuewise.core.cla import COUNTS
-from cuewise.errors import listed
+from cuewise.errors import counted, listed
 from cuewise.log.reader import LogSource
 from cuewise.log.writer import staged_folder, write_table
 from cuewise.progress import Progress, silent
 from cuewise.report import actions, contrasts, curves, debrief, learning, people, scores, strategies
 from cuewise.report.blocks import Figure, Section
-from cuewise.report.wording import CATEGORY_WORDS, counted, percent, unit_names
+from cuewise.report.wording import CATEGORY_WORDS, percent, unit_names
 from cuewise.version import __version__
 
 _SECTIONS = [

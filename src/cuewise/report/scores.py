@@ -8,10 +8,11 @@ import polars as pl
 from cuewise.analysis.findings import Findings
 from cuewise.analysis.scores import in_days
 from cuewise.analysis.study import Study
+from cuewise.errors import counted
 from cuewise.report import score_figures as figures
 from cuewise.report.blocks import Block, Section, Table
 from cuewise.report.score_figures import SOURCE_WORDS, pooled
-from cuewise.report.wording import counted, percent, unit_names
+from cuewise.report.wording import percent, unit_names
 
 _MOST_CONDITIONS = 8
 _BEST = 10

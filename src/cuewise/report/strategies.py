@@ -9,11 +9,11 @@ from cuewise.analysis.findings import Findings
 from cuewise.analysis.strategies.people import TIED
 from cuewise.analysis.study import Study
 from cuewise.core.strategies import CUE, GRADED, WITHOUT_ERRORS
-from cuewise.errors import listed
+from cuewise.errors import counted, listed
 from cuewise.log.columns import PROBABILITY
 from cuewise.report import strategy_figures as figures
 from cuewise.report.blocks import Block, Section, Table
-from cuewise.report.wording import counted, percent
+from cuewise.report.wording import percent
 
 SURE = 0.75
 """The probability under which a person's strategy is called unsure."""

@@ -16,11 +16,6 @@ def percent(share: float | None) -> str:
     return "\N{EN DASH}" if share is None else f"{share:.0%}"
 
 
-def counted(count: int, one: str, several: str = "") -> str:
-    """Write a count with its noun: `1 person`, `1,200 people`."""
-    return f"{count:,} {one if count == 1 else several or one + 's'}"
-
-
 def unit_names(table: pl.DataFrame) -> list[str]:
     """Name each row's participant, with the condition where the table has several."""
     if "condition" not in table.columns:

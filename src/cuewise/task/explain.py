@@ -10,9 +10,8 @@ from cuewise.core.bayes import Chances
 from cuewise.core.strategies import CUE, predictions
 from cuewise.core.strategy_design import MOST_LISTED as MOST_EXACT
 from cuewise.core.strategy_design import alike, contrast_types, likely_scenarios, profiles
-from cuewise.errors import listed
+from cuewise.errors import counted, listed
 from cuewise.log.columns import condition_name
-from cuewise.log.sheet import counted
 from cuewise.task.model import ACCEPTABLE, BEST, Condition, Phase, Task, TeamPlan
 
 _SHOWN = 8

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from cuewise.errors import CuewiseError, UsageError, listed
-from cuewise.log.sheet import Sheet, blanked, counted
+from cuewise.errors import CuewiseError, UsageError, counted, listed
+from cuewise.log.sheet import Sheet, blanked
 from cuewise.log.values import NO_NUMBER, flags, keys, labels, numbers, truths
 
 Columns = str | Sequence[str] | None

@@ -52,8 +52,8 @@ def _twins(evidence: Floats) -> Ints:
 def shares(given: Inputs, found: Fit, answered: Bools) -> pl.DataFrame | None:
     """Estimate the share that follows each strategy in each condition, of those who responded."""
     tables = [
-        _shares(given, found, code, answered & (given.conditions == code))
-        for code in np.unique(given.conditions[answered]).tolist()
+        _shares(given, found, code, answered & (given.study.conditions == code))
+        for code in np.unique(given.study.conditions[answered]).tolist()
     ]
     return pl.concat(tables) if tables else None
 
@@ -75,7 +75,7 @@ def over_training(given: Inputs, test: Bools) -> pl.DataFrame | None:
     _, first, owner = np.unique(
         study.unit[rows] * count + stretch, return_index=True, return_inverse=True
     )
-    conditions = given.conditions[study.unit[rows[first]]]
+    conditions = given.study.conditions[study.unit[rows[first]]]
     found = fit(given, rows, owner, conditions)
     return pl.concat(
         _shares(given, found, code, owners).select(
@@ -137,7 +137,7 @@ def tie_notes(given: Inputs, table: pl.DataFrame, found: Fit) -> Iterator[str]:
         names = list(compress(found.names, found.leaders[row]))
         yield (
             f"For {count:,} of {table.height:,}, {listed(names)} fit the trials equally well. "
-            + _remedy(given, int(given.conditions[row]), names)
+            + _remedy(given, int(given.study.conditions[row]), names)
         )
 
 

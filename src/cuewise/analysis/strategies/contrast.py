@@ -49,7 +49,7 @@ def _contrasts(given: Inputs, rows: Ints) -> tuple[list[tuple[str, str]], Ints, 
     """Give the types with their first strategy that decides, and each trial's type and its pick."""
     names: dict[tuple[str, str], int] = {}
     kind, lead = np.full((2, len(rows)), NONE, np.int16)
-    for code, _, here in batches(given, given.study.unit[rows], given.conditions):
+    for code, _, here in batches(given, given.study.unit[rows], given.study.conditions):
         if not len(here):
             continue
         levels, scenario = distinct_rows(given.levels.T[:, rows[here]].T)

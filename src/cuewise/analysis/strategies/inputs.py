@@ -36,11 +36,6 @@ class Inputs:
     notes: Sequence[str] = ()
 
     @cached_property
-    def conditions(self) -> Ints:
-        """Each unit's condition."""
-        return self.study.codes("condition")[self.study.starts]
-
-    @cached_property
     def response(self) -> Ints:
         """Each trial's response."""
         return option_codes(self.study, "response", self.options)

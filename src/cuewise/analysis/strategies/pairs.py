@@ -36,7 +36,7 @@ def from_pairs(study: Study) -> Inputs:
     sample = np.random.default_rng(0).choice(len(shown), min(len(shown), 4 * MOST_LISTED), False)
     met, place = distinct_rows(shown[sample])
     world = World(chances, (met, np.bincount(place)[:, None] * Signs(chances, (), met).odds))
-    worlds = dict.fromkeys(np.unique(study.codes("condition")[study.starts]).tolist(), world)
+    worlds = dict.fromkeys(np.unique(study.conditions).tolist(), world)
     given = Inputs(study, cues, options, shown, worlds)
     strange = (given.response == NONE) & (study.codes("response") != NONE)
     if strange.any():

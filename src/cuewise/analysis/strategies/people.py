@@ -131,7 +131,7 @@ def people(given: Inputs, test: Bools) -> tuple[pl.DataFrame, Fit]:
     """Classify every unit."""
     study, chosen = given.study, classified(given, test)
     rows = np.flatnonzero(chosen & (given.response != NONE))
-    found = fit(given, rows, study.unit[rows], given.conditions)
+    found = fit(given, rows, study.unit[rows], given.study.conditions)
     trials = np.bincount(study.unit[rows], minlength=len(study.starts))
     on_test = np.bincount(study.unit[chosen & ~test], minlength=len(trials)) == 0
     table = study.units.with_columns(

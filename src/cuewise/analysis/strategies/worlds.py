@@ -5,7 +5,7 @@ import polars as pl
 
 from cuewise.analysis.strategies.inputs import Inputs, World, option_codes, spans
 from cuewise.analysis.study import Study, condition_of
-from cuewise.core.arrays import NONE, Bools, Floats, Ints, distinct_rows, pair_key, tally
+from cuewise.core.arrays import NONE, Bools, Floats, Ints, changes, distinct_rows, pair_key, tally
 from cuewise.core.bayes import Chances, posterior
 from cuewise.core.strategies import Signs, estimated
 from cuewise.errors import CuewiseError, listed
@@ -26,7 +26,7 @@ def from_task(study: Study, task: Task) -> Inputs:
             f"{listed(absent, last='or')}; give each cue a column of its name."
         )
     worlds, names = {}, study.log.names("condition")
-    for code in np.unique(study.codes("condition")[study.starts]).tolist():
+    for code in np.unique(study.conditions).tolist():
         condition = condition_of(task, names[code])
         if condition.chances:
             worlds[code] = World(condition.chances)
@@ -51,7 +51,7 @@ def from_answers(study: Study) -> Inputs:
     wrong = (study.trials["correct"] == 0).fill_null(False).to_numpy()
     refuted = np.where(wrong & (answer == NONE), response, NONE)
     told, picked = (answer != NONE) | (refuted != NONE), _picked(study)
-    conditions, phase = study.codes("condition")[study.starts], study.codes("phase")
+    conditions, phase = study.conditions, study.codes("phase")
     worlds, rough = {}, False
     for code in np.unique(conditions).tolist():
         rows = spans(study.starts[conditions == code], study.lengths[conditions == code])
@@ -134,7 +134,7 @@ def _check_shared(study: Study, rows: Ints, answer: Ints, expected: Floats) -> N
     This is a score test of each person's own link between a cue's first level and the first option.
     """
     rows, answer, expected = rows[:MOST_GLANCED], answer[:MOST_GLANCED], expected[:MOST_GLANCED]
-    starts = np.flatnonzero(np.diff(study.unit[rows], prepend=NONE))
+    starts = np.flatnonzero(changes(study.unit[rows]))
     variance = np.add.reduceat(expected * (1 - expected), starts) + 1
     surprise = (answer == 0) - expected
     for cue, levels in zip(study.log.cues, study.levels.T, strict=True):
