@@ -118,6 +118,21 @@ def test_what_is_for_people_alone_refuses_a_team():
             call(TASK)
 
 
+def test_experiment_one_as_the_docs_describe(command):
+    command("new", "drill", "--from", TASK)
+    text = Path("drill.yaml").read_text("utf-8").partition("order: fixed")[0]
+    text = text.replace("days: 10", "days: 30") + "random_chances: {seed: 1}"
+    Path("drill.yaml").write_text(text, "utf-8")
+    tables = cuewise.analyze(cuewise.simulate("drill.yaml"), "drill.yaml").tables
+    assert tables["team_estimates"].filter(source="aid").height == 30 * 6
+
+
+def test_a_debrief_is_drawn_the_same_every_time(log, tmp_path):
+    for folder in "ab":
+        cuewise.analyze(log, TASK).save(tmp_path / folder)
+    assert (tmp_path / "a/report.html").read_bytes() == (tmp_path / "b/report.html").read_bytes()
+
+
 def test_the_classroom_version_that_the_docs_describe(command):
     command("new", "drill", "--from", TASK)
     text = Path("drill.yaml").read_text("utf-8").partition("order: fixed")[0]

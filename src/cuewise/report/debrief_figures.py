@@ -100,7 +100,7 @@ def _by_day(table: pl.DataFrame, score: str, name: str, axes: "Axes") -> None:
     stretch = (pl.col("day") - pl.col("day").min().over("condition")) // step
     means = table.group_by("source", "condition", stretch.alias("")).agg(pl.mean("day", score))
     for (source, label), marker in zip(_LINES.items(), MARKERS, strict=False):
-        lines = means.filter(source=source).sort("day").partition_by("condition")
+        lines = means.filter(source=source).sort("day", "condition").partition_by("condition")
         for place, rows in enumerate(lines):
             look = {"color": _COLORS[source], "marker": marker, "markersize": 3, "linewidth": 1.2}
             axes.plot(rows["day"], rows[score], label=None if place else label, **look)  # type: ignore[arg-type]
@@ -130,7 +130,9 @@ def _finish(axes: "Axes", across: str, up: str) -> None:
 
 def observers(reports: pl.DataFrame) -> Figure:
     """Draw the observers' accuracy on each cue in each condition."""
-    means = reports.group_by("condition", "cue").agg(pl.mean("verified_certainty", "warranted"))
+    means = reports.group_by("condition", "cue", maintain_order=True).agg(
+        pl.mean("verified_certainty", "warranted")
+    )
     cues = reports["cue"].unique(maintain_order=True).head(_MOST_CUES).to_list()
 
     def draw(axes: "Axes") -> None:
