@@ -85,3 +85,10 @@ def test_one_seed_gives_one_result_on_all_cores_and_on_a_dask_cluster():
     ) as cluster:
         shared = cuewise.power("platoon-formation", cluster=cluster.scheduler_address, **settings)
     assert all(table.equals(shared.tables[name]) for name, table in local.tables.items())
+
+
+def test_a_cue_named_for_a_strategys_follower_is_not_scored_as_wrong():
+    log = cuewise.simulate("soldier-id", participants=40, kinds=["ttb"])
+    assert cuewise.verdicts(log, "soldier-id")["ignored_cue"].count() > 0
+    found = cuewise.power("soldier-id", trials=[400], people=40, kinds=["ttb"], jobs=1)
+    assert found.tables["verdicts"]["named_cues_right"].to_list() == [None]

@@ -47,6 +47,8 @@ def verdicts(units: pl.DataFrame, standard: Standard) -> pl.DataFrame:
     master = pl.col("true_accuracy") >= standard.mastery
     weak = pl.col("true_accuracy") < standard.floor
     stopped, flagged = verdict == "stop", pl.col("half_way") == "intervene"
+    # A strategy may ignore cues too, but the truth names an ignored cue only for learners.
+    learner = pl.col("strategy").is_null()
     rightly = pl.col("at_stop") >= standard.floor
     right = pl.when(stopped).then(rightly).when(verdict == "intervene").then(weak)
     return units.group_by("trials", maintain_order=True).agg(
@@ -58,7 +60,7 @@ def verdicts(units: pl.DataFrame, standard: Standard) -> pl.DataFrame:
         strugglers_flagged=flagged.filter(weak).mean(),
         flags_right=weak.filter(flagged).mean(),
         ignored_cues_found=named.eq_missing(ignored).filter(ignored.is_not_null()).mean(),
-        named_cues_right=named.eq_missing(ignored).filter(named.is_not_null()).mean(),
+        named_cues_right=named.eq_missing(ignored).filter(named.is_not_null() & learner).mean(),
     )
 
 
