@@ -8,7 +8,7 @@ import polars as pl
 
 from cuewise.analysis.study import Study
 from cuewise.core import cla
-from cuewise.core.arrays import NONE, Bools, Floats, Ints, pair_key
+from cuewise.core.arrays import NONE, Bools, Floats, Ints, pair_key, settle
 from cuewise.core.batches import in_batches
 from cuewise.core.told import feedback_rows
 from cuewise.errors import listed
@@ -53,7 +53,8 @@ def _label(study: Study) -> Labels:
     if lack := _what_the_log_lacks(study):
         return Labels(None, f"{_LEFT_OUT}, since the log does not say {lack}.")
     scenario, response = study.codes("scenario"), study.codes("response")
-    unknown = (scenario == NONE) | study.trials["correct"].is_null().to_numpy()
+    unknown = scenario == NONE
+    unknown[study.trials["correct"].is_null().arg_true()] = True
     if unknown.any():
         response = np.where(unknown, NONE, response)
     category, returns, responses, conflicts = _categorized(study, response)
@@ -96,11 +97,12 @@ def _categorized(study: Study, response: Ints) -> tuple[Ints, Ints, Ints, Bools]
     def of_some_units(rows: slice, starts: Ints) -> tuple[Ints, Ints, Ints, Bools]:
         key, size = pair_key(study.unit[rows] - study.unit[rows.start], scenario[rows] - NONE)
         chosen, right, after = response[rows], correct[rows], told[rows] - rows.start
+        several = cla.contradicted(key, size, chosen, right, answer[rows])
         return (
             cla.categorize(key, size, chosen, right, after),
             np.add.reduceat(cla.returning(key, size, chosen, after), starts, dtype=np.int32),
             np.add.reduceat(chosen != NONE, starts, dtype=np.int32),
-            cla.contradicted(key, size, chosen, right, answer[rows]).take(key),
+            several.take(key) if several.any() else np.zeros(len(key), bool),
         )
 
     parts = in_batches(of_some_units, study.starts, len(response))
@@ -151,9 +153,9 @@ def _has_several_best(study: Study, key: Ints, size: int) -> bool:
     if study.trials["planned"].has_nulls():
         return False
     attempt, attempts = pair_key(key, response - NONE)
-    fixed = not cla.settle(attempt, attempts, correct.astype(np.int8))[1].any()
+    fixed = not settle(attempt, attempts, correct.astype(np.int8))[1].any()
     told = np.where(correct, NONE, study.codes("answer"))
-    return fixed and not cla.settle(key, size, told)[1].any()
+    return fixed and not settle(key, size, told)[1].any()
 
 
 def told_after(study: Study) -> Ints:

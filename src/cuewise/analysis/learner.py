@@ -9,8 +9,7 @@ import numpy as np
 import polars as pl
 
 from cuewise.analysis.study import Study, study, warn
-from cuewise.core import cla
-from cuewise.core.arrays import NONE, Ints, pair_key, sums
+from cuewise.core.arrays import NONE, Ints, pair_key, settle, sums
 from cuewise.errors import CuewiseError
 from cuewise.log.reader import LogSource
 from cuewise.models.learner.class_fit import ClassFit, fit_class
@@ -199,7 +198,7 @@ def _answers_are_topics(study: Study) -> bool:
     if study.trials["scenario"].has_nulls():
         return True
     pair, size = pair_key(study.unit, study.codes("scenario"))
-    return bool(cla.settle(pair, size, study.best)[1][pair].mean() < 0.1)
+    return bool(settle(pair, size, study.best)[1][pair].mean() < 0.1)
 
 
 def _column(study: Study, column: str | None) -> tuple[Ints, list[str]]:

@@ -15,6 +15,7 @@ from cuewise.core.arrays import NONE, Ints, first_rows, pair_key, tally
 from cuewise.core.cla import CATEGORIES, COUNTS, upper_group
 from cuewise.errors import CuewiseError, CuewiseWarning, UsageError, suggestion
 from cuewise.log.reader import LogSource
+from cuewise.tables.values import from_codes
 from cuewise.task.loader import TaskSource
 from cuewise.task.model import ACCEPTABLE
 
@@ -98,11 +99,11 @@ def by_participant(study: Study, category: Ints) -> pl.DataFrame:
     # Proficiency has no upper bound, so one flawless person would make a group alone.
     share = table["effective_share"].to_numpy()
     known = ~np.isnan(share)
-    group = pl.Series("group", dtype=pl.String).clear(table.height)
-    group = group.scatter(
-        np.flatnonzero(known), np.where(upper_group(share[known]), "higher", "lower")
+    side = np.full(table.height, NONE)
+    side[known] = upper_group(share[known])
+    table = table.with_columns(
+        group=from_codes(side, ["lower", "higher"]), acceptable=_acceptable(study)
     )
-    table = table.with_columns(group, acceptable=_acceptable(study))
     return with_units(study, table.with_row_index("unit"))
 
 

@@ -17,6 +17,7 @@ from cuewise.core.arrays import (
     distinct_rows,
     first_rows,
     pair_key,
+    sums,
 )
 from cuewise.core.verdicts import Standard
 from cuewise.errors import CuewiseError, CuewiseWarning, suggestion
@@ -59,11 +60,10 @@ class Study:
         starts = np.flatnonzero(changes(person.to_numpy()) | changes(condition.to_numpy()))
         key, size = pair_key(person.gather(starts).to_numpy(), condition.gather(starts).to_numpy())
         unit = np.argsort(np.argsort(first_rows(key, size)))[key]
-        rows = np.repeat(unit, np.diff(starts, append=table.height))
+        lengths = np.diff(starts, append=table.height)
         if np.any(unit[1:] < unit[:-1]):
-            order = np.argsort(rows, kind="stable")
-            return table[order], rows[order]
-        return table, rows
+            table = table[np.argsort(np.repeat(unit, lengths), kind="stable")]
+        return table, sums(unit, lengths).astype(np.int64)
 
     @property
     def trials(self) -> pl.DataFrame:
@@ -71,15 +71,20 @@ class Study:
         return self._by_unit[0]
 
     @property
+    def lengths(self) -> Ints:
+        """Each unit's number of trials."""
+        return self._by_unit[1]
+
+    @cached_property
     def unit(self) -> Ints:
         """Each trial's unit, numbered from 0."""
-        return self._by_unit[1]
+        return np.repeat(np.arange(len(self.lengths)), self.lengths)
 
     @cached_property
     def units(self) -> pl.DataFrame:
         """The columns that every table starts with, one row a unit, as plain text and numbers."""
         keys = ["participant"]
-        if self.trials["condition"].n_unique() > 1:
+        if np.any(self.conditions != self.conditions[:1]):
             keys += ["condition", *self.log.factors]
         units = self.trials.select(keys)[self.starts].cast(pl.String)
         if "condition" not in keys:
@@ -91,12 +96,12 @@ class Study:
     @cached_property
     def starts(self) -> Ints:
         """Each unit's first row."""
-        return np.searchsorted(self.unit, np.arange(self.unit.max(initial=-1) + 1))
+        return np.cumsum(self.lengths) - self.lengths
 
     @cached_property
     def conditions(self) -> Ints:
         """Each unit's condition, as a number."""
-        return self.codes("condition")[self.starts]
+        return codes(self.trials["condition"][self.starts])
 
     @cached_property
     def options(self) -> list[str]:
@@ -137,11 +142,6 @@ class Study:
         """Mark the trials with feedback. A log that does not say had it throughout."""
         marks: Bools = self.trials["feedback_given"].fill_null(1).to_numpy() != 0
         return marks
-
-    @cached_property
-    def lengths(self) -> Ints:
-        """Each unit's number of trials."""
-        return np.diff(self.starts, append=len(self.unit))
 
     @cached_property
     def unfinished(self) -> Bools:

@@ -68,6 +68,17 @@ def distinct_rows(levels: Ints) -> tuple[Ints, Ints]:
     return levels[first[present]], (np.cumsum(present) - 1)[key]
 
 
+def settle(key: Ints, size: int, value: Ints) -> tuple[Ints, Bools]:
+    """Give one value for each key, and mark the keys whose rows disagree. NONE is passed over."""
+    known = value != NONE
+    key, value = (key, value) if known.all() else (key[known], value[known])
+    settled = np.full(size, NONE, value.dtype)
+    settled[key] = value
+    several = np.zeros(size, bool)
+    several[key[settled.take(key) != value]] = True
+    return settled, several
+
+
 def tally(group: Ints, groups: int, kind: Ints, kinds: int) -> Ints:
     """Count the rows of each kind in each group, as a (groups, kinds) table."""
     counts = np.zeros(groups * kinds, np.int64)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cuewise.core.arrays import NONE, Bools, Floats, Ints, pair_key
+from cuewise.core.arrays import NONE, Bools, Floats, Ints, pair_key, settle
 
 COUNTS = (
     "effective_exploitation",
@@ -52,17 +52,6 @@ def _earliest(key: Ints, size: int, told: Ints) -> Ints:
     earliest = np.full(size, np.iinfo(told.dtype).max, told.dtype)
     np.minimum.at(earliest, key, told)
     return earliest
-
-
-def settle(key: Ints, size: int, answer: Ints) -> tuple[Ints, Bools]:
-    """Give one answer for each key, and mark the keys whose rows disagree. NONE is passed over."""
-    known = answer != NONE
-    key, answer = (key, answer) if known.all() else (key[known], answer[known])
-    settled = np.full(size, NONE, answer.dtype)
-    settled[key] = answer
-    several = np.zeros(size, bool)
-    several[key[settled.take(key) != answer]] = True
-    return settled, several
 
 
 def contradicted(key: Ints, size: int, response: Ints, correct: Bools, answer: Ints) -> Bools:

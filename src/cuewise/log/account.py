@@ -2,23 +2,25 @@
 
 import polars as pl
 
+from cuewise.core.arrays import changes
 from cuewise.errors import counted, listed
 from cuewise.log.columns import judgments
 from cuewise.log.hints import flag, offers, quiz_flags
 from cuewise.log.order import clocks
 from cuewise.log.state import Reading
+from cuewise.tables.values import codes_of
 
 _MOST_ATTEMPTS = 4
 
 
 def kept(table: pl.DataFrame) -> str:
-    """Count the trials and the people."""
+    """Count the trials and the people, in a sorted table."""
     trials, counts = judgments(table), []
     if trials["correct"].count():
         counts.append(f"{trials['correct'].sum():,} correct")
     if trials["response"].count():
         counts.append(f"{trials['response'].null_count():,} without a response")
-    people = counted(trials["participant"].n_unique(), "participant")
+    people = counted(int(changes(codes_of(trials["participant"])).sum()), "participant")
     start = f"Kept {counted(trials.height, 'trial')} of {people}"
     return f"{start}: {', '.join(counts)}." if counts else f"{start}."
 

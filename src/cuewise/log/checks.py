@@ -8,7 +8,8 @@ from cuewise.errors import listed
 from cuewise.log.hints import flag
 from cuewise.log.roles import could_be_the_answer
 from cuewise.log.state import Reading
-from cuewise.tables.values import categories, keys, tallies, truths
+from cuewise.tables.cells import keys, tallies
+from cuewise.tables.values import categories, truths
 
 _OFTEN = 5
 """A name that occurs so often is no slip."""

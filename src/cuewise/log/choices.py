@@ -8,9 +8,9 @@ import polars as pl
 from cuewise.log.columns import ADVICE, FIRST_ESTIMATE
 from cuewise.log.state import Reading
 from cuewise.tables import values
-from cuewise.tables.sheet import blanked
+from cuewise.tables.cells import blanked, keys
 from cuewise.tables.text import key
-from cuewise.tables.values import categories, keys
+from cuewise.tables.values import categories
 from cuewise.tables.words import NOTHING
 
 _SHARES = {"first": FIRST_ESTIMATE, "advice": ADVICE}
@@ -19,15 +19,15 @@ _HOLDING_OPTIONS = pl.selectors.by_name("response", "answer", *_SHARES, require_
 
 def choices(reading: Reading, options: Sequence[str] | None) -> pl.DataFrame:
     """Read the columns into one Enum. With `options`, refuse any other."""
-    sheet, texts, codes = reading.sheet, {}, {}
+    sheet, texts, distinct = reading.sheet, {}, {}
     real = set(map(key, options or ()))
     for role in filter(reading.column, ("answer", "response", *_SHARES)):
-        written, codes[role] = sheet.distinct(reading.column(role))
+        distinct[role] = sheet.distinct(reading.column(role))
         # A tool writes `None` for no response, and for no answer. Without marks to say which
         # trials were right, it has to stay an answer.
         stays = role == "answer" and not reading.roles["correct"]
         empty = {*NOTHING, *(() if stays else reading.tool.no_response)} - real
-        texts[role] = values.without(values.identifiers(sheet, written), [*empty, *reading.missing])
+        texts[role] = distinct[role].names_without([*empty, *reading.missing])
         if role == "answer":
             real.update(keys(texts[role]).drop_nulls())
     if options is not None:
@@ -36,14 +36,14 @@ def choices(reading: Reading, options: Sequence[str] | None) -> pl.DataFrame:
         kind = pl.Enum(options)
     else:
         every = pl.concat([pl.Series([], dtype=pl.String), *texts.values()])
-        if values.vary_in_case(every):
-            rows = np.concatenate([values.tallies(codes[role], len(texts[role])) for role in texts])
+        if keys(every).n_unique() < every.n_unique():
+            rows = np.concatenate([distinct[role].tallies for role in texts])
             spelling = dict(zip(every, values.commonest(every, rows), strict=True))
             texts = {role: written.replace(spelling) for role, written in texts.items()}
             every = every.replace(spelling)
         kind = pl.Enum(values.in_order(every))
     nothing = pl.repeat(None, sheet.raw.height, dtype=kind, eager=True)
-    read = {role: written.cast(kind).gather(codes[role]) for role, written in texts.items()}
+    read = {role: distinct[role].in_rows(texts[role].cast(kind)) for role in texts}
     return pl.DataFrame({"response": nothing, "answer": nothing} | read)
 
 

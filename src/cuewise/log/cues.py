@@ -2,17 +2,14 @@
 
 import re
 from collections.abc import Collection, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from itertools import chain
 
 import numpy as np
 import polars as pl
 
-from cuewise.core.arrays import NONE, Ints, distinct_rows
-from cuewise.core.batches import in_batches
+from cuewise.core.arrays import NONE, Ints, distinct_rows, settle
 from cuewise.errors import listed, suggestion
-from cuewise.log.columns import RESERVED, TYPES, Vocabulary
+from cuewise.log.columns import ALWAYS, RESERVED, TYPES, Vocabulary
 from cuewise.log.design import unreserved
 from cuewise.log.roles import KNOWN
 from cuewise.log.state import Reading
@@ -25,7 +22,6 @@ from cuewise.tables.words import NOTHING
 
 MOST_LEVELS = 12
 """The most values that a column may take and still be guessed to be a cue."""
-_MOST_OPTIONS = 500
 _OTHER_THINGS = KNOWN | {"category", "run", "feedback", "feedbackat"}
 _TOPICS = ("topic topicname skillname", "skill category kc kcdefault", "topicid skillid")
 _BOOKKEEPING = re.compile(
@@ -40,9 +36,18 @@ def stated(reading: Reading) -> list[pl.Series]:
     return [labels(reading.sheet, name).alias(unreserved(name)) for name in reading.roles["cues"]]
 
 
-def discovered(reading: Reading, table: pl.DataFrame) -> list[pl.Series]:
-    """Find the cues of a log that has scenarios, where nobody named any."""
-    cues = _of_own_log(reading, table["scenario"]) or _topic(reading) or _guessed(reading, table)
+def are_unnamed(reading: Reading) -> bool:
+    """Tell whether the log has scenarios, but neither a task nor the user named its cues."""
+    named = reading.vocabulary or reading.roles["cues"] or "cues" in reading.given
+    return bool(reading.roles["scenario"]) and not named
+
+
+def discovered(
+    reading: Reading, table: pl.DataFrame, candidates: Sequence[pl.Series]
+) -> list[pl.Series]:
+    """Find the cues that nobody named. The `candidates` are the unused columns with few values."""
+    cues = _of_own_log(reading, table["scenario"]) or _topic(reading)
+    cues = cues or _guessed(reading, table, candidates)
     reading.roles["cues"] = list(cues)
     return [cells.alias(unreserved(column)) for column, cells in cues.items()]
 
@@ -83,11 +88,10 @@ def look_up_cases(reading: Reading, cases: pl.DataFrame) -> None:
     if len(reading.roles["scenario"]) != 1:
         raise reading.refusal("one column must name each trial's case; add --col scenario=COLUMN.")
     [column] = reading.roles["scenario"]
-    texts, codes = sheet.distinct(column)
-    texts = values.identifiers(sheet, texts)
+    distinct = sheet.distinct(column)
     places = {key(name): place for place, name in enumerate(names)}
-    place = values.keys(texts).replace_strict(places, default=None, return_dtype=pl.UInt32)
-    texts = values.without(texts, NOTHING)
+    place = distinct.keys.replace_strict(places, default=None, return_dtype=pl.UInt32)
+    texts = distinct.names_without(NOTHING)
     if len(unknown := texts.filter(place.is_null()).drop_nulls()):
         if not place.count():
             raise reading.refusal(
@@ -99,8 +103,8 @@ def look_up_cases(reading: Reading, cases: pl.DataFrame) -> None:
         )
     lacking = [cells for cells in cases.drop("scenario") if not sheet.find(cells.name)]
     reading.sheet = sheet.having(
-        names.gather(place).fill_null(texts).gather(codes).alias(column),
-        *(cells.gather(place).gather(codes) for cells in lacking if not reading.roles["cues"]),
+        distinct.in_rows(names.gather(place).fill_null(texts)).alias(column),
+        *(distinct.in_rows(cells[place]) for cells in lacking if not reading.roles["cues"]),
     )
 
 
@@ -128,26 +132,37 @@ def _topic(reading: Reading) -> dict[str, pl.Series]:
     return {column: labels(sheet, column) for column in named[:1]}
 
 
-def _guessed(reading: Reading, table: pl.DataFrame) -> dict[str, pl.Series]:
-    """Find the columns that take few values, and only one within each scenario."""
-    sheet, scenario = reading.sheet, table["scenario"]
-    taken = {c for role, columns in reading.roles.items() if role != "scenario" for c in columns}
-    taken |= {*map(reading.column, reading.roles), *table.columns} - {*reading.roles["scenario"]}
-    taken |= {*TYPES, "team"} if reading.is_own else set()
+def unused_columns(reading: Reading) -> list[str]:
+    """List the columns among which cues may have to be guessed."""
+    if not are_unnamed(reading):
+        return []
+    roles = reading.roles
+    taken = {column for role in roles if role != "scenario" for column in roles[role]}
+    taken |= {*map(reading.column, roles), *ALWAYS} - {*roles["scenario"]}
+    taken |= {*TYPES, "team", *reading.between("scenario", "response")} if reading.is_own else set()
+    return [column for column in reading.sheet.raw.columns if column not in taken]
+
+
+def with_few_values(sheet: Sheet, columns: Sequence[str]) -> list[pl.Series]:
+    """Read those of the columns that are mostly filled, and take only a few values."""
+    read = (labels(sheet, column) for column in columns if _may_be_a_cue(sheet, column))
+    few = (cells for cells in read if 2 <= len(categories(cells)) <= MOST_LEVELS)
+    return [cells for cells in few if 2 * cells.count() > len(cells)]
+
+
+def _guessed(
+    reading: Reading, table: pl.DataFrame, candidates: Sequence[pl.Series]
+) -> dict[str, pl.Series]:
+    """Find the candidates that take only one value within each scenario."""
+    scenario, taken = table["scenario"], {*table.columns} - {*reading.roles["scenario"]}
     scenarios = len(categories(scenario))
-
-    def has_few_values(cells: pl.Series) -> bool:
-        few = 2 <= len(categories(cells)) <= min(MOST_LEVELS, scenarios - 1)
-        return few and 2 * cells.count() > len(cells)
-
-    free = [c for c in sheet.raw.columns if c not in taken and _may_be_a_cue(sheet, c)]
-    with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
-        read = list(filter(has_few_values, pool.map(partial(labels, sheet), free)))
+    read = [c for c in candidates if c.name not in taken and len(categories(c)) < scenarios]
     if not read:
         return {}
-    by_scenario = _by_scenario(read, scenario)
+    *by_cue, answers = _by_scenario([*read, table["answer"]], scenario)
+    by_scenario = {c.name: own for c, own in zip(read, by_cue, strict=True) if own is not None}
     cues = {cells.name: cells for cells in read if cells.name in by_scenario}
-    if cues and (answers := _answers(table)) is not None:
+    if cues and answers is not None:
         for column in _other_names_for(answers, by_scenario):
             del cues[column]
     # A number that only tells scenarios apart within a block is nothing that a person sees.
@@ -160,31 +175,18 @@ def _may_be_a_cue(sheet: Sheet, column: str) -> bool:
     return sheet.raw[column].head(500).n_unique() <= 3 * MOST_LEVELS
 
 
-def _by_scenario(columns: Sequence[pl.Series], scenario: pl.Series) -> dict[str, Ints]:
-    """Give the value in each scenario, of those columns that never have several in one."""
-    group, levels = codes_of(scenario), list(map(codes_of, columns))
-    size, width = len(categories(scenario)) + 1, max(len(categories(c)) for c in columns) + 1
-    seen = np.zeros((len(columns), size * width), bool)
-
-    def note(rows: slice, _: Ints) -> None:
-        places = (group[rows] + np.intp(1)) * width + 1  # An empty cell goes before the first.
-        for own, level in zip(seen, levels, strict=True):
-            own[places + level[rows]] = True
-
-    in_batches(note, np.arange(0, len(group), 1024), len(group))
-    tables = zip(columns, seen.reshape(-1, size, width)[:, 1:, 1:], strict=True)
-    return {
-        cells.name: np.where(own.any(axis=1), own.argmax(axis=1), NONE)
-        for cells, own in tables
-        if own.sum(axis=1).max() == 1
-    }
-
-
-def _answers(table: pl.DataFrame) -> Ints | None:
-    """Give each scenario's answer, if it has one, and the options are few enough to tabulate."""
-    if len(categories(table["answer"])) > _MOST_OPTIONS:
-        return None
-    return _by_scenario([table["answer"]], table["scenario"]).get("answer")
+def _by_scenario(columns: Sequence[pl.Series], scenario: pl.Series) -> list[Ints | None]:
+    """Give each column's value in each scenario; None for a column that has several in one."""
+    rows = pl.DataFrame({str(place): cells for place, cells in enumerate(columns)})
+    rows = rows.with_columns(scenario=scenario).drop_nulls("scenario")
+    # The first rows rule out the columns that vary, which would make every row a different one.
+    for part in (rows.head(2**12), rows):
+        met = part.select(rows.columns).lazy().unique().collect()
+        group, size = codes_of(met["scenario"]), len(categories(scenario))
+        settled = {c.name: settle(group, size, codes_of(c).astype(np.int32)) for c in met[:, :-1]}
+        steady = {name: values for name, (values, several) in settled.items() if not several.any()}
+        rows = rows.select(*steady, "scenario")
+    return [steady.get(str(place)) for place in range(len(columns))]
 
 
 def _other_names_for(answers: Ints, cues: Mapping[str, Ints]) -> Collection[str]:

@@ -8,6 +8,7 @@ import polars as pl
 
 from cuewise.core.arrays import NONE, distinct_rows, first_rows
 from cuewise.log.columns import RESERVED, UNNAMED
+from cuewise.tables.cells import looked_up
 from cuewise.tables.sheet import Sheet
 from cuewise.tables.values import as_enum, categories, codes_of, from_codes, labels
 
@@ -61,7 +62,7 @@ def in_order_met(cells: pl.Series) -> pl.Series:
     if len(names) < 2:
         return cells
     order = np.argsort(first_rows(codes_of(cells), len(names)), kind="stable")
-    return names.cast(pl.Enum(names.gather(order))).gather(cells.to_physical()).alias(cells.name)
+    return looked_up(names.cast(pl.Enum(names[order])), cells.to_physical()).alias(cells.name)
 
 
 def factor_levels(conditions: Sequence[str]) -> dict[str, list[str]]:
@@ -79,6 +80,6 @@ def factor_levels(conditions: Sequence[str]) -> dict[str, list[str]]:
 def factors(condition: pl.Series) -> list[pl.Series]:
     """Give a column for each factor that the conditions name."""
     return [
-        as_enum(pl.Series(factor, levels)).gather(condition.to_physical())
+        looked_up(as_enum(pl.Series(factor, levels)), condition.to_physical())
         for factor, levels in factor_levels(categories(condition).to_list()).items()
     ]

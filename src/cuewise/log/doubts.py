@@ -7,7 +7,8 @@ import polars as pl
 
 from cuewise.core.arrays import NONE, changes
 from cuewise.errors import counted, listed
-from cuewise.tables.values import categories, codes_of, keys
+from cuewise.tables.cells import keys
+from cuewise.tables.values import categories, codes_of
 
 TOO_FAST_MS = 150
 """Quicker than a person can see cues and choose."""
@@ -47,7 +48,10 @@ def _one_key(table: pl.DataFrame) -> Iterator[str]:
     switches = np.add.reduceat(changes(response) & (response != NONE), starts, dtype=np.int32)
     gaps = np.add.reduceat(response == NONE, starts, dtype=np.int32)
     sizes = np.diff(starts, append=len(person))
-    steady = table.filter(np.repeat(switches <= 2 * (1 - ONE_KEY) * sizes + gaps + 2, sizes))
+    suspects = switches <= 2 * (1 - ONE_KEY) * sizes + gaps + 2
+    if not suspects.any():
+        return
+    steady = table.filter(np.repeat(suspects, sizes))
     count = pl.col("count")
     stuck = (
         steady.drop_nulls("response")

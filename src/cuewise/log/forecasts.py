@@ -9,8 +9,8 @@ from cuewise.log.columns import PROBABILITY
 from cuewise.log.hints import flag
 from cuewise.log.state import Reading
 from cuewise.tables import values
+from cuewise.tables.cells import blanked
 from cuewise.tables.probabilities import lone_column, says_percent, shares
-from cuewise.tables.sheet import blanked
 from cuewise.tables.text import key
 from cuewise.tables.values import categories
 

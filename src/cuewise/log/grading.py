@@ -8,8 +8,8 @@ from cuewise.log.choices import with_options, without_answers
 from cuewise.log.hints import flag
 from cuewise.log.state import Reading
 from cuewise.tables import values
+from cuewise.tables.cells import blanked
 from cuewise.tables.contents import holds
-from cuewise.tables.sheet import blanked
 from cuewise.tables.text import key, letters
 from cuewise.tables.values import categories
 from cuewise.tables.words import NO_NUMBER
@@ -132,7 +132,7 @@ def _with_withheld(reading: Reading, table: pl.DataFrame) -> pl.DataFrame:
 
 def _reconciled(reading: Reading, table: pl.DataFrame) -> pl.DataFrame:
     """Settle which to believe where the marks disagree with the responses and answers."""
-    clash = (table["response"] == table["answer"]).cast(pl.Int8) != table["correct"]
+    clash = (table["response"] == table["answer"]) != (table["correct"] == 1)
     if not clash.any():
         return table
     marks, answers = reading.column("correct"), reading.column("answer")

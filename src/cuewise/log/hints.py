@@ -7,10 +7,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
 
 from cuewise.errors import CuewiseError, listed
+from cuewise.tables.cells import keys
 from cuewise.tables.contents import holds, patterns_of, samples
 from cuewise.tables.sheet import Sheet
 from cuewise.tables.text import letters
-from cuewise.tables.values import keys, without
+from cuewise.tables.values import without
 from cuewise.tables.words import ANSWER_KEY, NO_NUMBER, NOT_MARKED, RIGHT, WRONG
 
 Roles = dict[str, list[str]]

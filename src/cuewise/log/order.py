@@ -29,27 +29,54 @@ _CLOCKS = "time timestamp date datetime starttime createdat submitted submitteda
 _NAMED = "task treenodekey display"
 
 
-def in_order(reading: Reading, table: pl.DataFrame, about: pl.Series) -> pl.DataFrame:
-    """Sort by participant and trial. Rows `about` a cue may share their trial's number."""
-    person, columns = codes_of(table["participant"]), reading.roles["trial"]
+class Order(NamedTuple):
+    """What the columns of the trial say about the order of the rows."""
+
+    rank: Ints
+    numbers: pl.Series | None
+    """The trials' own numbers, if one column of whole numbers gives them."""
     rows: Ints | slice | None
+    """The rows, by participant and rank; None if someone has a rank twice."""
+
+
+def order_by_trial(sheet: Sheet, columns: Sequence[str], participant: pl.Series) -> Order | None:
+    """Read the columns of the trial, if there are any."""
     if not columns:
+        return None
+    rank, numbers = _ranks(sheet, columns)
+    return Order(rank, numbers, _sorted_rows(codes_of(participant), rank))
+
+
+def in_order(
+    reading: Reading, table: pl.DataFrame, order: Order | None, about: pl.Series
+) -> pl.DataFrame:
+    """Sort by participant and trial. Rows `about` a cue may share their trial's number."""
+    person = codes_of(table["participant"])
+    rows: Ints | slice | None
+    if order is None:
         rows = np.argsort(person, kind="stable")
         can_tell = len(reading.sheet.parts) > 1 or _columns(reading, f"{_SESSIONS} {_CLOCKS}")
         if can_tell and "trial" not in reading.given:
             _check_as_written(reading, table, rows, None)
-        return _numbered(table[rows] if (person[1:] < person[:-1]).any() else table)
-    rank, numbers = _ranks(reading.sheet, columns)
+        return _numbered(_rearranged(table, rows) if (person[1:] < person[:-1]).any() else table)
+    rank, numbers, rows = order
     table = table if numbers is None else table.with_columns(trial=numbers)
-    if (rows := _sorted_rows(person, rank)) is None:
+    if rows is None:
         key, size = pair_key(person, rank)
         repeated = np.bincount(key[~about.to_numpy()], minlength=size)[key] > 1
         if repeated.any():
             return _numbered(table[_despite_repeats(reading, table, rank, repeated, about)])
         rows = np.argsort(key, kind="stable")
     if not isinstance(rows, slice):
-        table = table.rechunk()[rows]
+        table = _rearranged(table, rows)
     return _numbered(table) if numbers is None else table
+
+
+def _rearranged(table: pl.DataFrame, rows: Ints) -> pl.DataFrame:
+    """Put the rows in another order. A log's one condition or phase can stay as it is."""
+    same = [table[name] for name in ("condition", "phase") if len(categories(table[name])) == 1]
+    moved = table.drop(cells.name for cells in same).rechunk()[rows]
+    return moved.hstack(same).select(table.columns)
 
 
 def _sorted_rows(person: Ints, rank: Ints) -> Ints | slice | None:
@@ -58,7 +85,9 @@ def _sorted_rows(person: Ints, rank: Ints) -> Ints | slice | None:
     Rows that are in order already give a slice of them all.
     The work is done on stretches of rows that count up already, which are usually few.
     """
-    starts = np.flatnonzero(changes(person) | np.append(True, rank[1:] != rank[:-1] + 1))
+    breaks = changes(person)
+    breaks[1:] |= np.diff(rank) != 1
+    starts = np.flatnonzero(breaks)
     key, size = pair_key(person[starts], rank[starts])
     slots = np.full(size, NONE, np.int32)
     slots[key] = np.arange(len(key), dtype=np.int32)
@@ -121,6 +150,7 @@ def _rank(sheet: Sheet, column: str) -> tuple[Ints, pl.Series | None]:
         remedy = f"number the trial, or leave such rows out with --where {column}!="
         raise sheet.fault(cells.is_null().arg_true()[0], column, f"; {remedy}.")
     if cells.dtype.is_numeric() and (whole := values.whole_if_possible(cells)).dtype == pl.Int32:
+        whole = whole.rechunk()
         numbers = whole.to_numpy()
         lowest = min(int(numbers.min()), 0)
         return (numbers.astype(np.int64) - lowest if lowest else numbers), whole
@@ -141,7 +171,7 @@ def _sortable(sheet: Sheet, column: str) -> pl.Series:
         raise sheet.fault(row, column, f", which cannot be sorted; {remedy}.")
     padded = distinct.texts.str.replace_all(r"(\d+)", "0" * 12 + "$1")
     padded = padded.str.replace_all(r"(^|[^\d.])0*(\d{13})", "$1$2")
-    return padded.str.to_lowercase().gather(distinct.codes)
+    return distinct.in_rows(padded.str.to_lowercase())
 
 
 class _Steps(NamedTuple):

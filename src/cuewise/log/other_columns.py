@@ -10,8 +10,9 @@ from cuewise.log.columns import OF_FEATURES, RESERVED, SHARES, TYPES
 from cuewise.log.design import unreserved
 from cuewise.log.state import Reading
 from cuewise.tables import values
+from cuewise.tables.cells import is_text, keys
 from cuewise.tables.contents import holds
-from cuewise.tables.sheet import Sheet, is_text
+from cuewise.tables.sheet import Sheet
 from cuewise.tables.text import key
 from cuewise.tables.words import NO, NO_NUMBER, NOTHING, RIGHT, WRONG, YES
 
@@ -69,17 +70,17 @@ def _optional(reading: Reading, column: str, name: str, table: pl.DataFrame) -> 
         return None
     if name not in RESERVED:
         return None
-    texts, codes = sheet.distinct(column)
-    texts = values.without(texts, NOTHING)
+    distinct = sheet.distinct(column)
+    texts = values.without(distinct.texts, NOTHING)
     if name == "role":
-        texts = values.keys(texts)
-        return texts.gather(codes) if texts.is_in(_TEAM_ROLES).all() else None
+        texts = keys(texts)
+        return distinct.in_rows(texts) if texts.is_in(_TEAM_ROLES).all() else None
     fits = {
         "contrast": texts.str.contains(" vs |guess").all(),
         "about": bool(reading.roles["probability"]),
         "given": "about" in sheet.raw.columns,
     }
-    return texts.gather(codes) if reading.is_own or fits.get(name) else None
+    return distinct.in_rows(texts) if reading.is_own or fits.get(name) else None
 
 
 def _fits(name: str, cells: pl.Series, table: pl.DataFrame) -> bool:

@@ -10,9 +10,10 @@ from cuewise.errors import listed
 from cuewise.log.design import combined
 from cuewise.log.state import Reading
 from cuewise.log.tools import bids, jatos
+from cuewise.tables.cells import keys, looked_up
 from cuewise.tables.files import shared_depth
 from cuewise.tables.sheet import Part
-from cuewise.tables.values import as_enum, categories, keys, labels, vary_in_case
+from cuewise.tables.values import as_enum, categories, labels
 
 
 def participants(reading: Reading) -> pl.Series:
@@ -22,7 +23,7 @@ def participants(reading: Reading) -> pl.Series:
     """
     sheet, columns = reading.sheet, reading.roles["participant"]
     if not columns:
-        return as_enum(part_names(sheet.parts)).gather(sheet.part)
+        return looked_up(as_enum(part_names(sheet.parts)), sheet.part)
     named = combined([_identities(reading, column) for column in columns])
     if not named.has_nulls():
         return named
@@ -43,11 +44,12 @@ def _identities(reading: Reading, column: str) -> pl.Series:
     """Take `Ann` and `ann` for one person if their trial numbers fit together, and say so."""
     sheet, trial = reading.sheet, reading.roles["trial"]
     exact = labels(sheet, column, fold=False, empty=())
-    if not trial or not vary_in_case(names := categories(exact)):
+    if not trial or not sheet.distinct(column).varies_in_case:
         return exact
     folded, trials = labels(sheet, column, empty=()), sheet.raw.select(trial=pl.struct(trial))
     if trials.with_columns(who=folded).n_unique() < trials.with_columns(who=exact).n_unique():
         return exact
+    names = categories(exact)
     reading.doubts.append(
         f"{listed(names.filter(keys(names).is_duplicated()))} differ only in case or spaces, and "
         "share no trial number, so they were taken for one person. If they are not, rename one."

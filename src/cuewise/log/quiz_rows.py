@@ -7,9 +7,10 @@ import polars as pl
 
 from cuewise.errors import listed
 from cuewise.log.roles import SYNONYMS
+from cuewise.tables.cells import is_text
 from cuewise.tables.contents import holds
 from cuewise.tables.guessing import columns_named
-from cuewise.tables.sheet import Sheet, is_text
+from cuewise.tables.sheet import Sheet
 from cuewise.tables.words import ANSWER_KEY, FULL_MARKS, SKIPPED, TOTALS
 
 _LETTERS = r"\p{L}"

@@ -10,8 +10,9 @@ from cuewise.errors import counted, listed
 from cuewise.log import quiz_rows
 from cuewise.log.points import MOST, points_and_most
 from cuewise.log.state import Reading
+from cuewise.tables.cells import blanked
 from cuewise.tables.contents import filled, holds, parts_fitting, pattern_of
-from cuewise.tables.sheet import Sheet, blanked
+from cuewise.tables.sheet import Sheet
 from cuewise.tables.words import ANSWER_KEY, FULL_MARKS, NOT_MARKED, SKIPPED
 
 _OUTCOMES = ("points", "correct", "response")

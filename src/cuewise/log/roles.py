@@ -10,11 +10,12 @@ from cuewise.log.columns import ALWAYS, PROBABILITY
 from cuewise.log.hints import Roles, ambiguous, flag
 from cuewise.log.state import Reading
 from cuewise.log.times import UNIT
+from cuewise.tables.cells import keys
 from cuewise.tables.contents import has_values
 from cuewise.tables.guessing import columns_named
 from cuewise.tables.sheet import Sheet
 from cuewise.tables.text import letters
-from cuewise.tables.values import keys, truths, without
+from cuewise.tables.values import truths, without
 from cuewise.tables.words import NO_NUMBER
 
 Columns = Mapping[str, str | Sequence[str]] | None
@@ -222,6 +223,6 @@ def _values(sheet: Sheet, column: str) -> set[str]:
 
 
 def _share_of_flags(sheet: Sheet, column: str) -> float:
-    texts, codes = sheet.distinct(column)
-    texts = without(texts, NO_NUMBER).replace("-1", "0")
-    return truths(texts).gather(codes).count() / max(texts.gather(codes).count(), 1)
+    distinct = sheet.distinct(column)
+    texts = without(distinct.texts, NO_NUMBER).replace("-1", "0")
+    return distinct.in_rows(truths(texts)).count() / max(distinct.in_rows(texts).count(), 1)

@@ -1,5 +1,7 @@
 """The steps from a sheet to a log."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import polars as pl
 
 from cuewise.errors import listed
@@ -10,14 +12,14 @@ from cuewise.log.columns import ALWAYS, TYPES, Log
 from cuewise.log.confidence import confidence
 from cuewise.log.feedback import with_feedback_of_task, with_named_tests
 from cuewise.log.grading import graded
-from cuewise.log.order import in_order
+from cuewise.log.order import in_order, order_by_trial
 from cuewise.log.other_columns import other_columns
 from cuewise.log.participants import participants
 from cuewise.log.rows import about_rows, keep_trials
 from cuewise.log.state import Reading
 from cuewise.log.task_key import graded_by_task
 from cuewise.log.times import response_times
-from cuewise.tables.sheet import blanked
+from cuewise.tables.cells import blanked
 from cuewise.tables.values import categories, labels
 from cuewise.tables.words import NOTHING
 
@@ -37,10 +39,16 @@ def to_log(reading: Reading) -> Log:
     if task and task.cases is not None:
         cues.look_up_cases(reading, task.cases)
     about = about_rows(reading)
-    table, factors, shown = _design(reading)
-    outcomes, later = _outcomes(reading, table, about)
-    if not (task or shown) and "cues" not in reading.given and reading.roles["scenario"]:
-        shown = cues.discovered(reading, table.with_columns(outcomes["answer"]))
+    sheet, trial = reading.sheet, reading.roles["trial"]
+    # A second core does the two steps that leave the reading as it is.
+    with ThreadPoolExecutor(1) as beside:
+        candidates = beside.submit(cues.with_few_values, sheet, cues.unused_columns(reading))
+        table, factors, shown = _design(reading)
+        order = beside.submit(order_by_trial, sheet, trial, table["participant"])
+        outcomes, later = _outcomes(reading, table, about)
+    if cues.are_unnamed(reading):
+        with_answers = table.with_columns(outcomes["answer"])
+        shown = cues.discovered(reading, with_answers, candidates.result())
     if twice := {cue.name for cue in shown}.intersection(table.columns):
         raise reading.refusal(f"{listed(twice)} is both a cue and a condition; give it one role.")
     table = table.hstack(shown).hstack(outcomes)
@@ -49,7 +57,7 @@ def to_log(reading: Reading) -> Log:
     if reading.roles["correct"]:
         table = answered(table)
     leading = [*table.columns, *_DEFAULTS]
-    table = in_order(reading, _completed(reading, table, later), about)
+    table = in_order(reading, _completed(reading, table, later), order.result(), about)
     defaults = {
         name: pl.lit(value, TYPES[name])
         for name, value in (_DEFAULTS | reading.defaults).items()
@@ -62,7 +70,6 @@ def to_log(reading: Reading) -> Log:
     if (task and by_default) or not (reading.sheet.find("feedback_given") or reading.defaults):
         table, doubts = with_feedback_of_task(table, task) if task else with_named_tests(table)
         reading.doubts += doubts
-    sheet = reading.sheet
     return Log(
         table,
         cues=tuple(cue.name for cue in shown if cue.dtype == pl.Enum),

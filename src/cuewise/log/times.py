@@ -7,7 +7,7 @@ import polars as pl
 from cuewise.errors import listed
 from cuewise.log.state import Reading
 from cuewise.log.tools.tool import MILLISECONDS, SECONDS
-from cuewise.tables.sheet import blanked
+from cuewise.tables.cells import blanked
 from cuewise.tables.values import numbers
 
 UNIT = re.compile(

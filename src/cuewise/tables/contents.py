@@ -7,7 +7,6 @@ import polars as pl
 
 from cuewise.tables.sheet import Sheet, shortened
 from cuewise.tables.text import key
-from cuewise.tables.values import identifiers, keys, without
 from cuewise.tables.words import NO_NUMBER, NOTHING
 
 
@@ -16,11 +15,11 @@ def holds(sheet: Sheet, column: str, wanted: Iterable[str]) -> pl.Series:
     cells, wanted = sheet.raw[column], list(map(key, wanted))
     if cells.dtype.is_float() and not re.search(r"\d", "".join(wanted)):  # Spare writing them out.
         return cells.fill_nan(None).is_null() & ("" in wanted)
-    texts, codes = sheet.distinct(column)
-    marked = keys(identifiers(sheet, texts)).fill_null("").is_in(wanted)
+    distinct = sheet.distinct(column)
+    marked = distinct.keys.is_in(wanted).fill_null("" in wanted)
     if not marked.any():
-        return codes.is_null() & ("" in wanted)
-    return marked.gather(codes).fill_null("" in wanted)
+        return distinct.codes.is_null() & ("" in wanted)
+    return distinct.in_rows(marked).fill_null("" in wanted)
 
 
 def filled(sheet: Sheet, columns: Sequence[str]) -> pl.Series:
@@ -34,8 +33,10 @@ def filled(sheet: Sheet, columns: Sequence[str]) -> pl.Series:
 
 def has_values(sheet: Sheet, column: str) -> bool:
     """Tell whether any row has a value in a column."""
-    start = without(sheet.tidy(sheet.raw[column].head(20)), NOTHING)
-    return start.count() > 0 or without(sheet.distinct(column).texts, NO_NUMBER).count() > 0
+    start = {key(str(cell)) for cell in sheet.raw[column].head(20).to_list() if cell is not None}
+    if start.difference(NOTHING, [""]):
+        return True
+    return sheet.distinct(column).names_without(NO_NUMBER).count() > 0
 
 
 def samples(sheet: Sheet, column: str, most: int = 3) -> str:

@@ -11,8 +11,8 @@ import numpy as np
 import polars as pl
 
 from cuewise.errors import CuewiseError, counted
+from cuewise.tables.cells import compact
 from cuewise.tables.header import TOP_ROWS, UNNAMED_COLUMN, Header
-from cuewise.tables.sheet import compact
 
 _SEPARATORS = "\t;|, "
 """A header that holds several of these is split at the earliest."""

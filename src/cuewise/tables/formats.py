@@ -7,9 +7,10 @@ from typing import Any, TypeVar
 import polars as pl
 
 from cuewise.errors import CuewiseError, UsageError, listed, suggestion
+from cuewise.tables.cells import compact
 from cuewise.tables.files import File, checked_archive
 from cuewise.tables.header import TOP_ROWS, Header, headers
-from cuewise.tables.sheet import Part, compact
+from cuewise.tables.sheet import Part
 from cuewise.tables.text import key
 
 Piece = tuple[pl.DataFrame, list[Part]]

@@ -12,13 +12,14 @@ import polars as pl
 
 from cuewise.errors import CuewiseError, UsageError, counted, listed
 from cuewise.progress import Progress, silent
+from cuewise.tables.cells import compact
 from cuewise.tables.files import WORKBOOKS, File, gather, shared_depth
 from cuewise.tables.formats import Piece, from_frame
 from cuewise.tables.header import UNNAMED_COLUMN, Header
 from cuewise.tables.padding import check_header, without_padding
 from cuewise.tables.parsing import Loader
 from cuewise.tables.records import Parser
-from cuewise.tables.sheet import Part, Sheet, compact
+from cuewise.tables.sheet import Part, Sheet
 from cuewise.tables.text import key, letters
 from cuewise.tables.where import Where as Where
 from cuewise.tables.where import filters

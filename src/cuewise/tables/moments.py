@@ -13,13 +13,13 @@ _TIMES = ("", " %H:%M", " %H:%M:%S%.f", " %I:%M %p", " %I:%M:%S %p")
 
 def moments(sheet: Sheet, column: str) -> list[pl.Series]:
     """Read a column in each format that fits all of it. `01/02/2026` fits two, and a name none."""
-    texts, codes = sheet.distinct(column)
-    texts = texts.str.replace_all(r"[,\s]+", " ").str.replace(r"(\d)T(\d)", "$1 $2")
+    distinct = sheet.distinct(column)
+    texts = distinct.texts.str.replace_all(r"[,\s]+", " ").str.replace(r"(\d)T(\d)", "$1 $2")
     texts = texts.str.replace(r"Z$| UTC$", "")
     readings = []
     for date, time in product(_DATES + _WORDED_DATES, _TIMES):
         if texts.drop_nulls().head(1).str.to_datetime(date + time, strict=False).count():
             read = texts.str.to_datetime(date + time, strict=False)
             if read.count() == texts.count():
-                readings.append(read.gather(codes))
+                readings.append(distinct.in_rows(read))
     return readings

@@ -9,11 +9,12 @@ from typing import Any, NamedTuple
 from cuewise.errors import CuewiseError
 from cuewise.progress import Progress
 from cuewise.tables import delimited, formats, records
+from cuewise.tables.cells import compact
 from cuewise.tables.delimited import Layout, find_layout
 from cuewise.tables.files import PARQUET, STATISTICS, WORKBOOKS, File
 from cuewise.tables.formats import Piece
 from cuewise.tables.header import Header
-from cuewise.tables.sheet import Part, compact
+from cuewise.tables.sheet import Part
 from cuewise.tables.text import as_utf8
 
 _BATCH_BYTES = 2**22

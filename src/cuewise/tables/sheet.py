@@ -5,13 +5,13 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path, PurePath
-from typing import NamedTuple, cast
 
 import numpy as np
 import polars as pl
 
 from cuewise.core.arrays import Ints
 from cuewise.errors import CuewiseError, counted, listed, suggestion
+from cuewise.tables.cells import Distinct, blanked, encoded
 from cuewise.tables.header import GUARDED
 from cuewise.tables.text import key
 
@@ -32,20 +32,6 @@ class Part:
     from_records: bool = False
     note: str = ""
     doubt: str = ""
-
-
-class Distinct(NamedTuple):
-    """A column as its distinct texts, and each row's place among them.
-
-    Work on the few texts is then quick, however many rows there are.
-    """
-
-    texts: pl.Series
-    codes: pl.Series
-
-    def first(self, marked: pl.Series) -> int | None:
-        """Find the first row whose text is marked."""
-        return int(marked.gather(self.codes).arg_true()[0]) if marked.any() else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -167,7 +153,7 @@ class Sheet:
     def having(self, *columns: pl.Series) -> "Sheet":
         """Add or replace columns."""
         changed = {column.name for column in columns}
-        known = {name: split for name, split in self._distinct.items() if name not in changed}
+        known = {name: own for name, own in self._distinct.copy().items() if name not in changed}
         return replace(self, raw=self.raw.with_columns(columns), _distinct=known)
 
     def tidy(self, cells: pl.Series) -> pl.Series:
@@ -182,73 +168,16 @@ class Sheet:
         """Give one column of `table`."""
         if not isinstance(self.raw[column].dtype, pl.Categorical | pl.Enum):
             return self.tidy(self.raw[column])
-        texts, codes = self.distinct(column)
-        return texts.gather(codes).alias(column)
+        distinct = self.distinct(column)
+        return distinct.in_rows(distinct.texts)
 
     def distinct(self, column: str) -> Distinct:
         """Split a column into its tidied texts and codes. A text that no row has is null."""
         if column not in self._distinct:
-            texts, codes = _encoded(self.raw[column])
-            self._distinct[column] = Distinct(self.tidy(texts).alias(column), codes)
+            texts, codes = encoded(self.raw[column])
+            split = Distinct(self.tidy(texts).alias(column), codes, self.decimal_comma)
+            self._distinct.setdefault(column, split)  # Another thread may have been first.
         return self._distinct[column]
-
-
-def _encoded(cells: pl.Series) -> tuple[pl.Series, pl.Series]:
-    """Give a column's different values as text, and each row's place among them."""
-    low, high = (cells.min(), cells.max()) if cells.dtype.is_integer() else (None, None)
-    if isinstance(low, int) and isinstance(high, int) and high - low <= len(cells) and high < 2**62:
-        size = high - low + 1
-        codes = (cells.cast(pl.Int64) - low if low else cells).cast(pl.UInt32, wrap_numerical=True)
-        met = _met(codes, size)
-        places, texts = met, met.cast(pl.Int64) + low
-    else:
-        if not isinstance(cells.dtype, pl.Categorical | pl.Enum):
-            cells = (cells.fill_nan(None) if cells.dtype.is_float() else cells).cast(pl.String)
-            cells = cells.cast(own_categories())
-        codes = cells.to_physical()
-        size = cast(int, codes.max() or 0) + 1
-        texts = _met(cells, size)
-        places = texts.to_physical()
-    return pl.Series(dtype=pl.String).clear(size).scatter(places, texts.cast(pl.String)), codes
-
-
-def _met(cells: pl.Series, most: int) -> pl.Series:
-    """List a column's different values. The first rows usually have all that there can be."""
-    early = cells.head(2**12).unique().drop_nulls()
-    return early if len(early) == most else cells.unique().drop_nulls()
-
-
-def is_text(cells: pl.Series) -> bool:
-    """Tell whether a column holds text. `==` would miss a Categorical with its own categories."""
-    return isinstance(cells.dtype, pl.String | pl.Categorical | pl.Enum)
-
-
-def own_categories() -> pl.Categorical:
-    """Make a type for one column's repeated texts, which shares its codes with no other."""
-    return pl.Categorical(pl.Categories.random())
-
-
-def blanked(cells: pl.Series, marked: pl.Series) -> pl.Series:
-    """Empty the marked cells."""
-    return cells.zip_with(~marked.fill_null(False), cells.clear(1)) if marked.any() else cells
-
-
-def compact(rows: pl.LazyFrame, *, hashed: bool = False) -> pl.DataFrame:
-    """Collect a table, storing the texts that repeat only once.
-
-    Comparing a cell with a few usual texts is quicker than hashing it, unless the source has
-    `hashed` its texts already, as Parquet has.
-    """
-    columns = []
-    for cells in rows.head(1024).collect().select(pl.col(pl.String)):
-        usual = cells.drop_nulls().unique()
-        if 4 * len(usual) <= len(cells):
-            column, kind = pl.col(cells.name), own_categories()
-            coded = column.cast(kind)
-            for text in () if hashed or len(usual) > 4 or len(cells) < 1024 else usual:
-                coded = pl.when(column == text).then(pl.lit(text, kind)).otherwise(coded)
-            columns.append(coded.alias(cells.name))
-    return rows.with_columns(columns).collect()
 
 
 def _loose(header: str) -> str:

@@ -2,34 +2,16 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 import polars as pl
 
 from cuewise.core.arrays import NONE, Ints
 from cuewise.errors import suggestion
-from cuewise.tables.sheet import Sheet, blanked
-from cuewise.tables.text import ENDING, FULL_WIDTH, key
+from cuewise.tables.cells import blanked, keys, looked_up
+from cuewise.tables.sheet import Sheet
+from cuewise.tables.text import FULL_WIDTH, key
 from cuewise.tables.words import NO_NUMBER, NOTHING, RIGHT, WRONG, yes_or_no
 
 _PRESENCE = {"present": True, "absent": False}
-
-
-def keys(texts: pl.Series) -> pl.Series:
-    """Give the `key` of each text."""
-    if not texts.str.contains(r"[^a-z0-9_/-]").any():  # As with most codes, nothing would change.
-        return texts
-    plain = texts.str.normalize("NFC").str.replace_many(FULL_WIDTH).str.to_lowercase()
-    return plain.str.replace_all(r"\s+", " ").str.replace(ENDING, "$1$2")
-
-
-def identifiers(sheet: Sheet, texts: pl.Series) -> pl.Series:
-    """Write `13.000` as `13`, and leave `007` alone."""
-    if not texts.str.contains(r"[^\x00-\x7f]|[.,]").any():
-        return texts
-    if sheet.decimal_comma:
-        texts = texts.str.replace(r"^(-?\d+),(\d+)$", "$1.$2")
-    plain = texts.str.normalize("NFC").str.replace_all("\xa0", " ", literal=True)
-    return plain.str.replace(r"^(-?\d+)\.0+$", "$1")
 
 
 def without(texts: pl.Series, marks: Sequence[str]) -> pl.Series:
@@ -58,17 +40,6 @@ def commonest(texts: pl.Series, rows: Ints) -> pl.Series:
     return table.select(best).to_series()
 
 
-def tallies(codes: pl.Series, size: int) -> Ints:
-    """Count the rows that have each code."""
-    return np.bincount(codes.drop_nulls().to_numpy(), minlength=size)
-
-
-def vary_in_case(texts: pl.Series) -> bool:
-    """Tell whether two texts differ in case or spaces only."""
-    plain = keys(texts)
-    return not plain.equals(texts) and plain.n_unique() < texts.n_unique()
-
-
 def spelled(
     sheet: Sheet, column: str, texts: pl.Series, allowed: Sequence[str], what: str
 ) -> pl.Series:
@@ -89,20 +60,20 @@ def spelled(
 
 def among(sheet: Sheet, column: str, allowed: Sequence[str], what: str) -> pl.Series:
     """Read a column as an Enum of the allowed names."""
-    texts, codes = sheet.distinct(column)
-    known = spelled(sheet, column, identifiers(sheet, texts), allowed, what)
-    return known.cast(pl.Enum(allowed)).gather(codes)
+    distinct = sheet.distinct(column)
+    known = spelled(sheet, column, distinct.names, allowed, what)
+    return distinct.in_rows(known.cast(pl.Enum(allowed)))
 
 
 def labels(
     sheet: Sheet, column: str, *, fold: bool = True, empty: Sequence[str] = NOTHING
 ) -> pl.Series:
     """Read names as an Enum in their natural order. `fold` merges those that differ in case."""
-    texts, codes = sheet.distinct(column)
-    texts = without(identifiers(sheet, texts), empty)
-    if fold and vary_in_case(texts):
-        texts = commonest(texts, tallies(codes, len(texts)))
-    return as_enum(texts).gather(codes).alias(column)
+    distinct = sheet.distinct(column)
+    texts = distinct.names_without(empty)
+    if fold and distinct.varies_in_case:
+        texts = commonest(texts, distinct.tallies)
+    return distinct.in_rows(as_enum(texts)).alias(column)
 
 
 def categories(cells: pl.Series) -> pl.Series:
@@ -122,7 +93,7 @@ def codes_of(cells: pl.Series) -> Ints:
 def from_codes(codes: Ints, names: pl.Series | Sequence[str]) -> pl.Series:
     """Make an Enum column, empty where the code is NONE."""
     rows, kind = pl.Series(codes), pl.Enum(names)
-    return kind.categories.cast(kind).gather(blanked(rows, pl.Series(codes == NONE)))
+    return looked_up(kind.categories.cast(kind), blanked(rows, pl.Series(codes == NONE)))
 
 
 def parsed(sheet: Sheet, column: str, *, whole: bool = False) -> tuple[pl.Series, int | None]:
@@ -137,9 +108,10 @@ def parsed(sheet: Sheet, column: str, *, whole: bool = False) -> tuple[pl.Series
     if cells.dtype.is_numeric() or (written.dtype == pl.String and not sheet.decimal_comma):
         # Most columns are plain numbers. A lazy frame casts them on all cores.
         read = written.to_frame().lazy().cast(pl.Float64, strict=False).collect().to_series()
-        if read.count() == written.count() and not read.is_infinite().any():
-            read = narrowed(read.fill_nan(None) if read.is_nan().any() else read)
-            return (read.gather(sheet.distinct(column).codes) if coded else read), None
+        finite = read.is_finite().all()
+        if read.count() == written.count() and (finite or not read.is_infinite().any()):
+            read = narrowed(read if finite else read.fill_nan(None))
+            return (sheet.distinct(column).in_rows(read) if coded else read), None
     distinct = sheet.distinct(column)
     texts = (
         without(distinct.texts, NO_NUMBER).str.replace_many(FULL_WIDTH).str.replace("\u2212", "-")
@@ -147,7 +119,7 @@ def parsed(sheet: Sheet, column: str, *, whole: bool = False) -> tuple[pl.Series
     plain = texts.str.replace_all(r"[\s'\u2019]([0-9]{3})", "$1").str.strip_suffix("%")
     read = _with_points(sheet, column, plain.str.strip_chars()).cast(pl.Float64, strict=False)
     unread = texts.is_not_null() & ~read.is_finite().fill_null(False)
-    return narrowed(read).gather(distinct.codes).alias(column), distinct.first(unread)
+    return distinct.in_rows(narrowed(read)).alias(column), distinct.first(unread)
 
 
 def _with_points(sheet: Sheet, column: str, texts: pl.Series) -> pl.Series:
@@ -198,10 +170,10 @@ def flags(
     sheet: Sheet, column: str, needed: pl.Series | None = None, advice: str = ""
 ) -> pl.Series:
     """Read 1 or 0, also written as `TRUE`, `yes` and the like, in all rows or those `needed`."""
-    texts, codes = sheet.distinct(column)
-    read = truths(texts)
-    unread = read.is_null() & without(texts, NO_NUMBER).is_not_null()
-    if unread.any() and (rows := unread.gather(codes) & (True if needed is None else needed)).any():
+    distinct = sheet.distinct(column)
+    read = truths(distinct.texts)
+    unread = read.is_null() & distinct.names_without(NO_NUMBER).is_not_null()
+    if unread.any() and (rows := distinct.in_rows(unread) & (needed is None or needed)).any():
         remedy = f"write 1 or 0, true or false, or yes or no{advice}"
         raise sheet.fault(rows.arg_true()[0], column, f", which is neither 1 nor 0; {remedy}.")
-    return read.gather(codes).alias(column)
+    return distinct.in_rows(read).alias(column)

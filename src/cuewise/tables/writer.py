@@ -11,9 +11,9 @@ from pathlib import Path
 import polars as pl
 
 from cuewise.errors import CuewiseError, UsageError
+from cuewise.tables.cells import is_text
 from cuewise.tables.files import PARQUET, WORKBOOKS, in_folder
 from cuewise.tables.receipts import listed_files, receipt_for, receipt_name
-from cuewise.tables.sheet import is_text
 
 Inputs = Iterable[str | os.PathLike[str] | None]
 

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 import polars as pl
 
 from cuewise.errors import CuewiseError, UsageError, counted, listed
-from cuewise.tables.sheet import Sheet, blanked
-from cuewise.tables.values import flags, keys, labels, numbers, truths
+from cuewise.tables.cells import blanked, keys
+from cuewise.tables.sheet import Sheet
+from cuewise.tables.values import flags, labels, numbers, truths
 from cuewise.tables.words import NO_NUMBER
 
 Columns = str | Sequence[str] | None

@@ -3,8 +3,7 @@
 import numpy as np
 
 from cuewise.analysis.verdicts.practice import Practice
-from cuewise.core import cla
-from cuewise.core.arrays import NONE, Bools, Floats, Ints, distinct_rows
+from cuewise.core.arrays import NONE, Bools, Floats, Ints, distinct_rows, settle
 from cuewise.core.twins import chances_of_ignoring
 from cuewise.task.model import BEST
 
@@ -27,7 +26,7 @@ def ignored_cues(practice: Practice) -> Ints:
     # People share an answer key with their condition, unless the log shows that they do not.
     for group in (study.codes("condition"), study.unit):
         scenarios, scenario = distinct_rows(np.vstack([group, study.levels.T]).T)
-        key, several = cla.settle(scenario, len(scenarios), answer)
+        key, several = settle(scenario, len(scenarios), answer)
         if not several.any():
             break
     known = (key != NONE) & ~several

@@ -13,7 +13,7 @@ import polars as pl
 
 from cuewise.errors import CuewiseError
 from cuewise.log.columns import ALWAYS, OF_FEATURES, OF_TEAMS, SHARES, WHERE_THEY_APPLY
-from cuewise.tables.sheet import is_text
+from cuewise.tables.cells import is_text
 from cuewise.tables.writer import guarded, staged_folder
 from cuewise.version import __version__
 

@@ -5,8 +5,9 @@ from pathlib import PurePath
 
 import polars as pl
 
+from cuewise.tables.cells import blanked, is_text
 from cuewise.tables.files import BIDS_NAME
-from cuewise.tables.sheet import Sheet, blanked, is_text
+from cuewise.tables.sheet import Sheet
 
 _COLUMNS = {"ses": "session", "task": "task", "run": "run"}
 

@@ -4,10 +4,10 @@ import polars as pl
 
 from cuewise.log.hints import Roles
 from cuewise.log.tools.tool import MILLISECONDS, NO_TRIAL, Tool
+from cuewise.tables.cells import keys
 from cuewise.tables.contents import holds
 from cuewise.tables.guessing import columns_named
 from cuewise.tables.sheet import Sheet
-from cuewise.tables.values import keys
 from cuewise.tables.words import RIGHT
 
 

@@ -15,7 +15,7 @@ from cuewise.log.columns import ADVICE, FIRST_ESTIMATE, OF_FEATURES, PROBABILITY
 from cuewise.tables.formats import from_frame
 from cuewise.tables.sheet import Part, Sheet
 from cuewise.tables.text import key
-from cuewise.tables.values import identifiers, numbers
+from cuewise.tables.values import numbers
 from cuewise.tables.words import NOTHING
 
 UNOBSERVED = frozenset([*NOTHING, "", "?", "."])
@@ -124,9 +124,9 @@ def _split(sheet: Sheet, column: str) -> _Split:
         places: dict[object, int] = defaultdict(count().__next__)  # Numbers each new cell.
         codes = np.fromiter(map(places.__getitem__, plain.to_list()), int, len(plain))
         return [None if cell is None else str(cell) for cell in places], codes
-    texts, numbered = sheet.distinct(column)
-    texts = identifiers(sheet, texts) if sheet.decimal_comma else texts
-    return [*texts.to_list(), None], numbered.fill_null(len(texts)).to_numpy()
+    split = sheet.distinct(column)
+    texts = split.names if sheet.decimal_comma else split.texts
+    return [*texts.to_list(), None], split.codes.fill_null(len(texts)).to_numpy()
 
 
 def values_in(sheet: Sheet, column: str) -> list[str]:

@@ -8,11 +8,12 @@ import numpy as np
 import polars as pl
 
 from cuewise.errors import CuewiseError, listed
+from cuewise.tables.cells import identifiers
 from cuewise.tables.files import in_memory
 from cuewise.tables.inputs import read_sheet
 from cuewise.tables.sheet import Sheet
 from cuewise.tables.text import FULL_WIDTH, key
-from cuewise.tables.values import identifiers, parsed, without
+from cuewise.tables.values import parsed, without
 from cuewise.tables.words import NOTHING
 from cuewise.task.kinds import is_name
 from cuewise.task.media import media_type
@@ -119,7 +120,7 @@ def _cells(sheet: Sheet, header: str, name: str) -> list[str]:
 
 
 def _as_names(sheet: Sheet, cells: pl.Series) -> pl.Series:
-    return identifiers(sheet, cells.str.replace_all(r"\s+", " "))
+    return identifiers(cells.str.replace_all(r"\s+", " "), sheet.decimal_comma)
 
 
 def _cue_cells(sheet: Sheet, header: str) -> list[str]:
