@@ -221,3 +221,25 @@ def test_the_first_column_offered_is_the_right_one(command, role, best):
     flags = " ".join(f"--col {name}={offered[name]}" for name in {role, "answer"} & offered.keys())
     assert command("analyze", "log.csv", *shlex.split(flags)).status == 0
     assert pl.read_csv(Path("cuewise-report/trials.csv"))["correct"].count()
+
+
+@pytest.mark.parametrize("late", [None, 5_000, 19_999])
+def test_every_row_of_a_long_log_decides_what_is_a_cue(late):
+    row = pl.int_range(20_000)
+    log = pl.select(
+        participant=pl.format("p{}", 99 - row // 200),
+        trial=row % 200 + 1,
+        scenario=row % 8,
+        colour=row % 2,
+        size=pl.when(row.eq_missing(late)).then(9).otherwise(row % 8 // 4),
+        luck=row % 7,
+        response=pl.when(row == 12_345).then(pl.lit("rare")).otherwise(pl.lit("a")),
+        answer=pl.lit("a"),
+    )
+    read_back = cuewise.read_log(log)
+    cues = read_back.columns[read_back.columns.index("scenario") + 1 :]
+    assert cues[: cues.index("response")] == (["colour"] if late else ["colour", "size"])
+    # Row 12,345 is the 146th trial of the 62nd person, who is p38.
+    rare = read_back.filter(response="rare")
+    assert rare.select("participant", "trial", "scenario").rows() == [("p38", 146, "1")]
+    assert read_back["participant"].unique(maintain_order=True)[:3].to_list() == ["p0", "p1", "p2"]
