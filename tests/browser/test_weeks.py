@@ -64,6 +64,10 @@ def test_a_class_over_weeks(device, inspect, tmp_path):
             take_phase(person, [9, 10], rightly)
             person.sees("You have finished")
         ana.sees("7 of 10 right")
+        ben.sees("Once your instructor has closed the class")
+        assert "later seam" not in ben.page.content()
+        server.instructor.patch(f"/api/classes/{server.code}", json={"closed": True})
+        ben.page.reload()
         ben.sees("later seam")
         inspect(ben, "finished-bank")
 

@@ -67,7 +67,11 @@ def test_nothing_reaches_the_page_before_it_is_due(server, client, bank):
     sent += [review, person.state()]
     person.play(lambda _: "crack")
     sent.append(review := client.get(f"{person.path}/review").json())
-    assert (len(review["missed"]), review["tests_over"]) == (4, True)
+    assert {each["case"]["text"] for each in review["missed"]} == {"Seam 5", "Seam 7"}
+    assert (review["tests_over"], review["more_once_closed"]) == (True, True)
+    server.instructor.patch(f"/api/classes/{code}", json={"closed": True})
+    sent.append(review := client.get(f"{person.path}/review").json())
+    assert (len(review["missed"]), review["more_once_closed"]) == (4, False)
     assert "secret" not in json.dumps(sent)
 
     log = server.log(code)
@@ -82,7 +86,7 @@ def test_a_release_does_not_give_a_test_away(server, client, bank):
     person = Person(client, code).play(lambda _: "crack", 4)
     act(server, code, kind="release")
     review = client.get(f"{person.path}/review").json()
-    assert review == {"answers": [], "missed": [], "tests_over": False}
+    assert review == {"answers": [], "missed": [], "tests_over": False, "more_once_closed": False}
 
 
 def test_a_wait_holds_across_a_restart_until_the_instructor_opens_it(tmp_path, bank):

@@ -68,8 +68,12 @@ def feedback(history: History, group: Class) -> Record | None:
     return latest | {"earlier": earlier}
 
 
-def review(history: History, group: Class) -> Record:
-    """Give a person's results by answer, and the cases that they missed, the latest first."""
+def review(history: History, group: Class, closed: bool) -> Record:
+    """Give a person's results by answer, and the cases that they missed, the latest first.
+
+    A test's cases wait until the class is closed. Otherwise whoever finished first could pass the
+    key on to those who have yet to take it.
+    """
     current = history.plan.current
     if not history.over:
         if current.stage.condition.source.recurring:
@@ -81,9 +85,12 @@ def review(history: History, group: Class) -> Record:
     trials = open_to_review(history)
     met = Counter(trial.answer for trial in trials)
     correct = Counter(trial.answer for trial in trials if trial.correct)
+    errors = [trial for trial in trials if not trial.right and not trial.correct]
+    shows_tests = closed or group.terms.preview
+    shown = [trial for trial in errors if shows_tests or trial.block.phase.feedback != "none"]
     missed: dict[Scenario, Trial] = {}
-    for trial in reversed(trials):
-        if not trial.right and not trial.correct and len(missed) < MOST_REVIEWED:
+    for trial in reversed(shown):
+        if len(missed) < MOST_REVIEWED:
             missed.setdefault(trial.scenario, trial)
     return {
         "answers": [
@@ -93,6 +100,8 @@ def review(history: History, group: Class) -> Record:
         ],
         "missed": [_told(trial, _fullest(trial, history), group) for trial in missed.values()],
         "tests_over": tests_over(history),
+        # A recruit has no reason to come back.
+        "more_once_closed": len(shown) < len(errors) and not group.terms.id_parameter,
     }
 
 

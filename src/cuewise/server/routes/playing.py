@@ -17,6 +17,7 @@ from cuewise.server.solo import Solo
 from cuewise.server.solo_views import review
 from cuewise.server.state import Event, State
 from cuewise.server.store.classes import Class
+from cuewise.server.store.database import Record
 from cuewise.server.summary import summary
 
 _SECRET = re.compile(r"([0-9]{1,9})-(.+)")
@@ -148,7 +149,12 @@ async def _summary(request: Request) -> Response:
 
 
 async def _review(request: Request) -> Response:
-    return reply(await visit(request, lambda it, _: review(it.run.history, it.group), Solo))
+    closed = await site_of(request).closed()
+
+    def reviewed(state: Solo, _: int) -> Record:
+        return review(state.run.history, state.group, state.group.id in closed)
+
+    return reply(await visit(request, reviewed, Solo))
 
 
 async def _sign_out(request: Request) -> Response:

@@ -154,6 +154,7 @@ no_progress: There is nothing to show just now.
 by_answer: How often you were right, for each answer
 by_answer_in_practice: How often you were right in practice, for each answer
 missed_cases: Cases that you missed ({count})
+missed_once_closed: Once your instructor has closed the class, open this page again to see what you missed in the tests.
 missed_later: After your next response, you can look again here at the cases that you missed.
 show_more: Show more
 

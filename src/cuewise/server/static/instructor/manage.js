@@ -81,7 +81,9 @@ function capForm() {
 }
 
 async function setClosed(closed) {
-  const text = "Nobody can join or respond until you reopen it. All data is kept.";
+  const text =
+    "Nobody can join or respond until you reopen it. All data is kept. " +
+    "Those who have finished can then see the answers that they missed in the tests.";
   if (closed && !(await confirmed(`Close class ${group.about.code}?`, text, "Close"))) return;
   await call("PATCH", classPath, { closed });
   await refresh();
@@ -119,7 +121,7 @@ export function changeSettings() {
     choice("Teach it again", "Start a new, empty class with this task.", teachAgain),
     closed
       ? choice("Reopen class", "People can join and respond again.", () => setClosed(false))
-      : choice("Close class", "Stop all work. Once closed, it can be deleted.", () =>
+      : choice("Close class", "Stop all work, and show trainees the tests’ answers.", () =>
           setClosed(true),
         ),
     closed && choice("Delete class", "Erase it with all of its data.", deleteClass, "danger"),

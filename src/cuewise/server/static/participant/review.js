@@ -56,7 +56,8 @@ export async function review({ memory }, withCases = true) {
   const cases = withCases
     ? missedCases(sent.missed)
     : sent.missed.length > 0 && el("p", { class: "muted" }, say("missed_later"));
-  return el("div", { class: "review" }, progress, cases);
+  const later = sent.more_once_closed && el("p", { class: "muted" }, say("missed_once_closed"));
+  return el("div", { class: "review" }, progress, later, cases);
 }
 
 /** Show the review in a dialog. The case being judged may be a missed one, so those wait. */
