@@ -174,6 +174,21 @@ def test_the_chance_of_finding_a_difference_is_the_noncentral_ts(monkeypatch):
         assert found["found"].item() == pytest.approx(expected, abs=0.02 + difference / 2)
 
 
+def test_power_for_reliance_agrees_with_the_noncentral_t(monkeypatch):
+    head = "options: [a, b]\ncues: {x: [u, v]}\nrules: [{when: {x: u}, best: a}, {best: b}]\n"
+    task = parse_task(head + "phases: {p: {trials: 20, aid: after, aid_accuracy: 50%}}", {}, "t")
+    monkeypatch.setattr("cuewise.simulation.power.study.JOB", 300)
+    settings = {"trials": 20, "participants": 40, "people": 300, "spread": 0, "jobs": 1}
+    found = cuewise.power(task, measure="followed_wrong", difference=0.2, **settings)
+    people = cuewise.analyze(cuewise.simulate(task, 300, seed=1), task).tables["reliance"]
+    shift, edge = 0.2 / people["followed_wrong"].std() * 10**0.5, stats.t.ppf(0.975, 38)
+    expected = stats.nct.sf(edge, 38, shift)
+    assert found.tables["differences"]["found"].item() == pytest.approx(expected, abs=0.05)
+    assert "20 points in following wrong advice" in repr(found)
+    with pytest.raises(cuewise.CuewiseError, match="needs a phase with `aid: after`"):
+        cuewise.power("platoon-formation", measure="followed_wrong", trials=8, people=4, jobs=1)
+
+
 def test_one_seed_gives_one_result_on_all_cores_and_on_a_dask_cluster():
     settings = {"trials": 32, "people": 40, "seed": 3}  # That makes two jobs.
     local = cuewise.power("platoon-formation", jobs=2, **settings)

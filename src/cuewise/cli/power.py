@@ -25,7 +25,10 @@ def power(
         float, _option("SHARE", "The difference between conditions to look for.")
     ] = 0.05,
     spread: Annotated[float, _option("SHARE", "Its standard deviation among people.")] = 0.05,
-    measure: Annotated[str, _option("accuracy|rt", "What differs.")] = "accuracy",
+    measure: Annotated[
+        str,
+        _option("NAME", "What differs: accuracy, rt, or one of reliance such as followed_wrong."),
+    ] = "accuracy",
     by: Annotated[
         str | None, _option("FACTOR", "The factor to compare. By default the first.")
     ] = None,

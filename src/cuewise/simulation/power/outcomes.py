@@ -2,11 +2,12 @@
 
 import polars as pl
 
-from cuewise.analysis import strategies, verdicts
+from cuewise.analysis import reliance, strategies, verdicts
 from cuewise.analysis.study import Study, study
 from cuewise.log.columns import ordinary_trials
 from cuewise.simulation.cohort import Population
 from cuewise.simulation.kinds import CHANGED
+from cuewise.simulation.power.rates import OF_RELIANCE
 
 UNIT = ("participant", "condition")
 
@@ -25,6 +26,8 @@ def outcomes(length: int, population: Population, numbers: range) -> pl.DataFram
     findings = [measures, *_verdicts(log, whole, population)]
     if strategies.applies(whole):
         findings.append(_strategies(whole, log))
+    if reliance.applies(whole) and (tables := reliance.findings(whole).tables):
+        findings.append(tables["reliance"].select(*_keys(whole), pl.col(OF_RELIANCE).round(9)))
     units = simulated.truth.with_columns(trials=length)
     for table in findings:
         keys = [key for key in UNIT if key in table.columns]

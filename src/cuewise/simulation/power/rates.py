@@ -13,13 +13,21 @@ from cuewise.run.responses import name_among
 from cuewise.simulation.kinds import CHANGED
 from cuewise.task.model import Task
 
-MEASURES = ("accuracy", "rt")
+OF_RELIANCE = {
+    "accuracy_final": " points in accuracy after advice",
+    "followed_right": " points in following right advice",
+    "followed_wrong": " points in following wrong advice",
+    "agreed_right": " points in agreeing with right advice",
+    "agreed_wrong": " points in agreeing with wrong advice",
+}
+MEASURES = {"accuracy": " points in accuracy", "rt": "% in response time", **OF_RELIANCE}
+"""What a study may compare, with the words that follow the size of a difference in it."""
 STUDIES, ALPHA = 2000, 0.05
 
 
 @dataclass(frozen=True)
 class Difference:
-    """What a study looks for: a change in accuracy, or a proportional one in response time."""
+    """What a study looks for: a change in a share, or a proportional one in response time."""
 
     size: float
     spread: float
@@ -35,7 +43,7 @@ class Difference:
         if self.factor is not None and not factors:
             raise UsageError(f"{task.name} has no conditions to compare by; leave out `by`.")
         try:
-            measure = MEASURES[name_among(self.measure, MEASURES, "a measure")]
+            measure = list(MEASURES)[name_among(self.measure, list(MEASURES), "a measure")]
             place = name_among(self.factor, factors, "a factor") if self.factor else 0
         except CuewiseError as error:
             raise UsageError(str(error)) from None
@@ -107,7 +115,12 @@ def differences(
     """
     from cuewise.analysis.comparison.differences import p_of_difference
 
-    shift = sought.size if sought.measure == "accuracy" else log1p(sought.size)
+    if sought.measure not in units.columns or not units[sought.measure].count():
+        raise UsageError(
+            f"{task.name} gives no {sought.measure}; that needs a phase with `aid: after`, whose "
+            "adviser is sometimes right and sometimes wrong."
+        )
+    shift = log1p(sought.size) if sought.measure == "rt" else sought.size
     rng, rows = np.random.default_rng(seed % 2**64), []
     for (length,), here in units.group_by("trials", maintain_order=True):
         first, second, share, paired = _two_levels(here, task, sought)

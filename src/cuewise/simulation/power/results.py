@@ -13,7 +13,7 @@ from cuewise.errors import counted
 from cuewise.report.charts import SERIES, Axis, Line, Mark, Rule, plot
 from cuewise.report.wording import percent
 from cuewise.simulation.kinds import LEARNERS
-from cuewise.simulation.power.rates import Difference
+from cuewise.simulation.power.rates import MEASURES, Difference
 from cuewise.tables.writer import staged_folder, write_table
 from cuewise.task.model import Task
 
@@ -126,8 +126,7 @@ class Power:
 
     @property
     def _sought(self) -> str:
-        sought = self.sought
-        what = " points in accuracy" if sought.measure == "accuracy" else "% in response time"
+        sought, what = self.sought, MEASURES[self.sought.measure]
         levels = self.task.factors[sought.factor][:2] if sought.factor else ["two groups"]
         between = " and ".join(levels)
         return f"How often a difference of {100 * sought.size:g}{what} between {between} is found"

@@ -45,9 +45,12 @@ def power(
 
     `people` are simulated at each length in `trials`, which counts one condition's trials; by
     default half, once and twice the task's own. Studies of each size in `participants` look for a
-    `difference` in `measure` (`accuracy` or `rt`) between two levels of the factor `by`; `spread`
-    is its standard deviation among people. The work runs in `jobs` processes, by default one a
-    core, or on the Dask cluster at the address `cluster`.
+    `difference` in `measure` between two levels of the factor `by`; `spread` is its standard
+    deviation among people. The work runs in `jobs` processes, by default one a core, or on the Dask
+    cluster at the address `cluster`.
+
+    The `measure` is `accuracy` or `rt`. In a task with advice it may also be `accuracy_final`,
+    `followed_right`, `followed_wrong`, `agreed_right` or `agreed_wrong`.
 
     With `changed` among the `kinds`, it also finds how well a change of strategy is seen.
 
