@@ -13,7 +13,7 @@ import cuewise
 
 HOST = "classroom.test"
 DESKTOP, PHONE = {"width": 1280, "height": 720}, {"width": 360, "height": 700}
-SIDEWAYS = {"width": 700, "height": 340}
+SIDEWAYS, SMALL_PHONE = {"width": 700, "height": 340}, {"width": 360, "height": 640}
 TASKS = Path(cuewise.__file__).parent / "task" / "built_in"
 NAMES = "chromium", "chromium-browser", "google-chrome", "chrome"
 TWO_FRAMES = "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"

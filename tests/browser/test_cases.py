@@ -3,10 +3,11 @@
 import wave
 
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 
 from browser.banks import judge, write_bank
-from browser.driving import middle
+from browser.driving import SMALL_PHONE, middle
 
 PRACTICE = "phases: {practice: {feedback: explanation}}"
 SURE = "confidence: [unsure, sure]\n"
@@ -110,6 +111,33 @@ def test_on_a_phone_a_finger_scrolls_a_long_case_and_two_zoom(phone, new_class, 
     for part in ".explanation .passage", ".feedback":
         expect(page.locator(part)).to_be_in_viewport(ratio=1)
     assert group.log().height == 1
+
+
+@pytest.mark.parametrize(("options", "left"), [(4, 4), (30, 2)])
+def test_feedback_on_a_phone_covers_neither_the_choice_nor_the_answer(
+    phone, new_class, tmp_path, options, left
+):
+    Image.new("RGB", (600, 800), "green").save(tmp_path / "leaf.png")
+    names = [f"leaf rust {number}" for number in range(options)]
+    group = new_class(f"""
+options: {names}
+cues: {{size: [small, large]}}
+media: leaf.png
+rules: [{{best: {names[-1]}}}]
+phases: {{practice: {{trials: 2, feedback: answer}}}}
+""")
+    page = phone.page
+    page.set_viewport_size(SMALL_PHONE)
+    phone.start(group.url)
+    phone.at_trial(1)
+    page.locator(".option").first.tap()
+    page.wait_for_function("""() => {
+        const panel = document.querySelector(".feedback")?.getBoundingClientRect();
+        const boxes = [...document.querySelectorAll(".chosen, .answer")]
+            .map((option) => option.getBoundingClientRect());
+        return boxes.length === 2 && boxes.every((box) => box.top >= 0 && box.bottom <= panel.top);
+    }""")
+    expect(page.locator(".option:visible")).to_have_count(left)
 
 
 def test_practice_can_be_reviewed_but_not_while_a_case_is_open(

@@ -6,6 +6,9 @@ import { absorbDoubleClick } from "./input.js";
 import { inBrief, looks, responseText, resultText } from "./results.js";
 import { say } from "./words.js";
 
+/** The space above and below the panel, together. */
+const PANEL_GAP_PIXELS = 20;
+
 /** The table of trials whose feedback was held back. Each can be brought back to the screen. */
 function heldBack(all) {
   const explained = el("div", {}, explanationView(all.at(-1)));
@@ -76,6 +79,14 @@ function showOne(form, feedback, kind) {
   return { text, ...looks(feedback) };
 }
 
+/** Scroll the options clear of the panel. If they cannot all fit, only the marked ones stay. */
+function uncover(options, panel) {
+  const room = panel.offsetHeight + PANEL_GAP_PIXELS;
+  if (options.offsetHeight + room > innerHeight) options.classList.add("crowded");
+  options.style.scrollMarginBottom = `${room}px`;
+  options.scrollIntoView({ block: "nearest" });
+}
+
 /** Show feedback at once, and resolve when the person goes on. `kind` is the kind of response. */
 export function showFeedback(feedback, kind) {
   const form = document.querySelector(".response");
@@ -93,6 +104,10 @@ export function showFeedback(feedback, kind) {
   const next = proceed(panel, say("next"));
   panel.lastChild.focus({ preventScroll: true });
   form.querySelector(".held, .explanation .passage")?.scrollIntoView({ block: "nearest" });
+  const options = form.querySelector(".options");
+  // After a reload, the case arrives later than its feedback and pushes the options down.
+  if (options)
+    new ResizeObserver(() => uncover(options, panel)).observe(document.querySelector(".stimulus"));
   absorbDoubleClick();
   return next;
 }
