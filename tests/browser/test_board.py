@@ -9,7 +9,7 @@ import pytest
 import serving
 from playwright.sync_api import expect
 
-from browser.driving import in_classroom
+from browser.driving import SMALL_PHONE, in_classroom
 
 LIGHTS = """
 title: Lights
@@ -150,6 +150,10 @@ phases:
     expect(row(teacher, "Passes")).to_contain_text("100% posttest, 8 of 8")
     expect(row(teacher, "Fails")).to_contain_text("0% posttest, 0 of 8")
     expect(row(teacher, "Fails")).to_contain_text("Needs help")
+    desktop = teacher.page.viewport_size
+    teacher.page.set_viewport_size(SMALL_PHONE)
+    expect(row(teacher, "Fails").get_by_text("Needs help")).to_be_in_viewport(ratio=1)
+    teacher.page.set_viewport_size(desktop)
     teacher.press("2 waiting")
     expect(teacher.page.locator("#board tbody tr")).to_contain_text(["Waiting until"] * 2)
 

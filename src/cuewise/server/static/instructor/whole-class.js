@@ -97,7 +97,11 @@ function pendingNote([line, actions]) {
 }
 
 // On a phone it would push the list of people out of sight.
-byId("whole-class").open = matchMedia("(min-width: 64rem)").matches;
+const wide = matchMedia("(min-width: 64rem)");
+wide.onchange = () => {
+  byId("whole-class").open = wide.matches;
+};
+wide.onchange();
 
 export function drawWholeClass() {
   const entries = (pairs) => [...gathered(pairs)];
