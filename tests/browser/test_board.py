@@ -204,6 +204,14 @@ def test_how_to_join_is_safe_to_show_and_says_when_nobody_else_can(
     teacher.press("Show how to join")
     teacher.sees("Only this computer can open this address")
     expect(teacher.page.get_by_role("img", name="QR code")).to_have_count(0)
+    teacher.page.set_viewport_size(SMALL_PHONE)
+    lines = """(part) => {
+        const text = new Range();
+        text.selectNodeContents(part);
+        return text.getClientRects().length;
+    }"""
+    for words in code, "cuewise serve --host 0.0.0.0":
+        assert screen.get_by_text(words, exact=True).evaluate(lines) == 1
 
 
 def test_a_study_finds_a_recruit_changes_its_cap_and_is_deleted_by_name(

@@ -1,6 +1,6 @@
 // The live board: the whole class, or the one person whom the address names.
 
-import { byId, handler, write } from "./api.js";
+import { byId, handler, redraw, write } from "./api.js";
 import { classPath, group, onChange, watch } from "./live.js";
 import { changeSettings, joinAddress, offerDownloads, showHowToJoin } from "./manage.js";
 import { drawPerson } from "./person.js";
@@ -38,7 +38,7 @@ function draw() {
   drawHeading();
   if (group.about.team) return drawTeams();
   if (person) return drawPerson(person);
-  write("join", joinAddress());
+  redraw(byId("join"), group.about.join_url, joinAddress);
   byId("empty").hidden = group.people.length > 0;
   byId("everyone").hidden = group.people.length === 0;
   drawWholeClass();

@@ -21,9 +21,12 @@ export async function confirmed(heading, text, yes) {
   return (await ask(heading, el("p", {}, text), { no: "Cancel", yes })) === "yes";
 }
 
+/** The address in parts, so that a narrow screen breaks it after a slash and not within the code. */
 export function joinAddress() {
   const { join_url, id_parameter } = group.about;
-  return id_parameter ? `${join_url}?${id_parameter}=THEIR_ID` : join_url;
+  const query = id_parameter && `?${id_parameter}=THEIR_ID`;
+  const parts = [...join_url.match(/[^/]+\/*/g), query];
+  return parts.filter(Boolean).map((part) => el("span", {}, part));
 }
 
 function howToJoin() {
