@@ -63,7 +63,9 @@ def test_a_class_over_weeks(device, inspect, tmp_path):
         for person, rightly in (ana, [True, True]), (ben, [False, False]):
             take_phase(person, [9, 10], rightly)
             person.sees("You have finished")
-        ana.sees("7 of 10 right")
+        expect(ana.page.locator("h3:has(+ .score)")).to_have_text("Retention")
+        expect(ana.page.locator(".score")).to_have_text("100% 2 of 2 right")
+        ana.sees("In all: 7 of 10 right.")
         ben.sees("Once your instructor has closed the class")
         assert "later seam" not in ben.page.content()
         server.instructor.patch(f"/api/classes/{server.code}", json={"closed": True})

@@ -232,13 +232,29 @@ def test_a_flag_in_an_earlier_condition_stays_on_the_board(server, client, small
 
 def test_a_test_has_a_grade_only_once_it_is_complete(server, client, small):
     code = server.create(small("phases: {test: {repeats: 1}}"))
-    for name, trials in ("whole", 4), ("released", 1):
+    people = [
         Person(client, code, name).play(lambda _: "go", trials)
+        for name, trials in (("whole", 4), ("released", 1))
+    ]
     [person] = (row["id"] for row in server.board(code) if row["participant"] == "released")
     path = f"/api/classes/{code}/participants/{person}/actions"
     assert server.instructor.post(path, json={"kind": "release"}).is_success
     grades = server.log(code, "grades").select("participant", "finished", "test")
-    assert grades.rows() == [("whole", 1, 0.5), ("released", 1, None)]
+    assert grades.rows() == [("released", 1, None), ("whole", 1, 0.5)]
+    summaries = [client.get(f"{each.path}/summary").json() for each in people]
+    assert [summary["ends_with_test"] for summary in summaries] == [True, False]
+
+
+def test_grades_are_in_the_natural_order_of_names_and_have_four_decimals(server, client, small):
+    code = server.create(small("phases: {practice: {repeats: 2, feedback: answer}}"))
+    for name in "Zoe", "seat 10 left", "Seat 9 left", "Émile":
+        Person(client, code, name)
+    abe = Person(client, code, "abe")
+    for right in True, True, False:
+        abe.respond("go" if (abe.prompt["cues"]["colour"] == "green") == right else "halt")
+    grades = server.log(code, "grades")
+    assert list(grades["participant"]) == ["abe", "Émile", "Seat 9 left", "seat 10 left", "Zoe"]
+    assert grades["practice"][0] == 0.6667  # Two of three.
 
 
 def test_a_persons_errors_show_the_numbers_that_they_saw(server, client, tmp_path):

@@ -46,6 +46,11 @@ def test_trials_are_numbered_as_the_person_met_them_and_tests_are_no_use_of_feed
     assert sum(summary["categories"].values()) == 9
 
 
+def test_a_run_ends_with_a_test_only_if_its_last_phase_has_no_feedback(summary_of):
+    assert summary_of(DOORS)["ends_with_test"]
+    assert not summary_of(DOORS + "  more: {trials: 2, feedback: answer}")["ends_with_test"]
+
+
 def test_trials_with_no_right_answer_are_counted_apart(summary_of):
     summary = summary_of(CONTRASTS)
     assert (summary["trials"], summary["unscored"], summary["categories"]) == (12, 4, {})

@@ -21,8 +21,21 @@ def summary(log: pl.DataFrame, task: Task) -> Record:
         "correct": scored["correct"].sum(),
         "unscored": judged.height - scored.height,
         "blocks": _stretches(scored).to_dicts(),
+        "ends_with_test": _ends_with_test(judged, task),
         "categories": _use_of_feedback(scored, task),
     }
+
+
+def _ends_with_test(trials: pl.DataFrame, task: Task) -> bool:
+    """Tell whether the last thing that someone did was a test, and they completed it."""
+    if trials.is_empty():
+        return False
+    condition, name = trials.select("condition", "phase").row(-1)
+    done = trials.filter(condition=condition, phase=name).height
+    return any(
+        phase.name == name and phase.feedback == "none" and done >= phase.trials
+        for phase in task.conditions[condition].phases
+    )
 
 
 def _stretches(trials: pl.DataFrame) -> pl.DataFrame:

@@ -164,6 +164,7 @@ saved: Thank you. All your responses are saved.
 released: Your instructor says that you can stop here. All your responses are saved.
 complete: Complete the study
 score: "{correct} of {trials} right"
+in_all: "In all: {score}."
 unscored: "Not counted, because they had no right answer: {count} more."
 by_block: How often you were right
 block: "{phase}, {first}–{last}"

@@ -13,14 +13,17 @@ function stretchName({ condition, phase, first, last, trials }, blocks) {
   return say(trials > 1 ? "block" : "block_of_one", { phase: label(phase), first, last });
 }
 
+/** The conditions' names are the experimenter's, so the person sees them numbered. */
+function fullName(block, blocks) {
+  const conditions = [...new Set(blocks.map((each) => each.condition))];
+  const [stretch, number] = [stretchName(block, blocks), conditions.indexOf(block.condition) + 1];
+  return conditions.length > 1 ? say("in_part", { number, stretch }) : stretch;
+}
+
 function byStretch(blocks) {
-  // The conditions' names are the experimenter's, so the person sees them numbered.
-  const conditions = [...new Set(blocks.map((block) => block.condition))];
   const rows = blocks.map((block) => {
-    const [stretch, share] = [stretchName(block, blocks), block.correct / block.trials];
-    const number = conditions.indexOf(block.condition) + 1;
-    const name = conditions.length > 1 ? say("in_part", { number, stretch }) : stretch;
-    return bar(name, share, percent(share));
+    const share = block.correct / block.trials;
+    return bar(fullName(block, blocks), share, percent(share));
   });
   return chart(say("by_block"), rows);
 }
@@ -33,10 +36,16 @@ function byCategory(categories) {
   return total > 0 && chart(say("by_category"), rows);
 }
 
-function score({ correct, trials, unscored }) {
+/** A closing test leads, since the total also counts the guesses from before they had learned. */
+function score(summary) {
+  const { blocks, unscored } = summary;
+  const test = summary.ends_with_test && blocks.length > 1 && blocks.at(-1);
+  const { correct, trials } = test || summary;
   const text = [el("b", {}, percent(correct / trials)), " ", say("score", { correct, trials })];
   return [
+    test && el("h3", {}, fullName(test, blocks)),
     trials > 0 && el("p", { class: "score" }, text),
+    test && el("p", { class: "muted" }, say("in_all", { score: say("score", summary) })),
     unscored > 0 && el("p", { class: "muted" }, say("unscored", { count: unscored })),
   ];
 }
