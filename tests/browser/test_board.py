@@ -97,6 +97,26 @@ def test_an_action_shows_at_once_and_can_be_taken_back(teacher, classroom, clien
     assert verdicts["verdict"].to_list() == ["intervene", "stop"]
 
 
+def test_a_verdict_has_one_colour_on_the_board_and_in_the_report(teacher, classroom, client):
+    def colours(selector):
+        return teacher.page.locator(selector).evaluate_all(
+            "(counts) => counts.slice(0, 3).map((count) => getComputedStyle(count).color)"
+        )
+
+    code = classroom.create("platoon-formation")
+    serving.Person(client, code, "Bo").play(lambda _: "column", 96)
+    serving.Person(client, code, "Cy").play(serving.best_formation, 50)
+    serving.Person(client, code, "Di").play(serving.best_formation, 10)
+    open_board(teacher, classroom, code)
+    expect(teacher.page.locator("#counts button:visible strong")).to_have_text(["1"] * 3)
+    on_the_board = colours("#counts strong")
+    report = downloaded(teacher, "Report alone").decode()
+    teacher.page.goto("about:blank")
+    teacher.page.set_content(report)
+    assert colours(".tiles b") == on_the_board
+    assert len(set(on_the_board)) == 3
+
+
 def test_a_course_is_taught_again_in_two_clicks(teacher, classroom, client):
     code = classroom.create("platoon-formation")
     serving.Person(client, code, "Ann").play(serving.best_formation, 1)

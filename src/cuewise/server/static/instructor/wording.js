@@ -2,10 +2,11 @@
 
 import { el } from "../participant/dom.js";
 
+/** The tones are the report's: orange, grey and blue, which colour-blind readers tell apart. */
 export const VERDICTS = {
   intervene: { one: "Needs help", several: "need help", tone: "bad" },
-  continue: { one: "Should continue", several: "should continue", tone: "" },
-  stop: { one: "Can stop", several: "can stop", tone: "good" },
+  continue: { one: "Should continue", several: "should continue", tone: "grey" },
+  stop: { one: "Can stop", several: "can stop", tone: "" },
 };
 
 export const badge = (text, tone = "") => el("span", { class: `badge ${tone}` }, text);
