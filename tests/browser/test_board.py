@@ -194,8 +194,8 @@ phases:
     people["Fails"].play(by_colour, 1)  # One right response is not a full mark.
     grades = pl.read_csv(downloaded(teacher, "Grades"))
     assert grades.drop("verdict").rows() == [
-        ("Passes", 1, 1.0, 1.0, 1.0),
         ("Fails", 0, 1.0, 0.0, None),
+        ("Passes", 1, 1.0, 1.0, 1.0),
         ("Slow", 0, 0.5, None, None),
     ]
 

@@ -223,10 +223,10 @@ def test_a_flag_in_an_earlier_condition_stays_on_the_board(server, client, small
     parts = server.instructor.get(path).json()["conditions"]
     assert [part["verdict"] for part in parts] == ["intervene", "stop"]
     assert server.log(code, "grades").rows() == [
-        ("early", "intervene", 1, 0.5, 0.5),
-        ("late", "intervene", 1, 0.5, 0.5),
         ("able", "stop", 1, 1.0, 1.0),
         ("absent", None, 0, None, None),
+        ("early", "intervene", 1, 0.5, 0.5),
+        ("late", "intervene", 1, 0.5, 0.5),
     ]
 
 
