@@ -91,6 +91,7 @@ def test_the_form_sets_the_plan_which_can_be_previewed_and_downloaded(
     page.get_by_label("Another test some days later").check()
     page.get_by_label("Ask how sure").check()
     expect(page.locator("#summary")).to_contain_text("retention")
+    shown = re.findall(r"From (\d+) cases", page.locator("#summary").inner_text())
     inspect(teacher, "new-class")
     with page.expect_popup() as preview:
         teacher.press("Preview task")
@@ -104,6 +105,9 @@ def test_the_form_sets_the_plan_which_can_be_previewed_and_downloaded(
     [condition] = task.conditions.values()
     assert condition.instructions == "Look: at\nthe seam"
     practice, _, retention = condition.phases
+    dealt = [len(condition.source.scenarios(phase.set)) for phase in condition.phases]
+    assert list(map(int, shown)) == dealt
+    assert sum(dealt) == 36
     assert (task.title, task.scenario_count) == ("Weld inspection", 36)
     assert (practice.trials, retention.after_s, bool(task.confidence)) == (45, 7 * 86400, True)
 

@@ -30,17 +30,26 @@ def task_of(upload: Upload, source: str, plan: Plan) -> Task:
 def describe(upload: Upload, source: str, plan: Plan) -> Record:
     """Give the `cases`, the `mistakes` and `warnings`, the task's `steps` and the whole `plan`."""
     draft = _draft(upload, source, plan)
-    task = draft.task
-    phases = next(iter(task.conditions.values())).phases if task else ()
     return {
         "cases": _cases(draft, source),
         "cues": draft.cues,
         "mistakes": _worded(draft, source),
         "warnings": draft.warnings,
-        "steps": [{name: getattr(phase, name) for name in _OF_STEPS} for phase in phases],
+        "steps": _steps(draft.task) if draft.task else [],
         "plan": None if is_task(source) else draft.plan,
         "own_sets": draft.own_sheet == draft.sheet,
     }
+
+
+def _steps(task: Task) -> list[Record]:
+    """Describe the first condition's phases. In a bank, each also has its number of `cases`."""
+    condition = next(iter(task.conditions.values()))
+    source = condition.source
+    return [
+        {name: getattr(phase, name) for name in _OF_STEPS}
+        | {"cases": None if source.recurring else len(source.scenarios(phase.set))}
+        for phase in condition.phases
+    ]
 
 
 def _draft(upload: Upload, source: str, plan: Plan) -> Draft:

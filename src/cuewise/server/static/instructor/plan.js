@@ -16,11 +16,12 @@ export function forgetPlan() {
   plan = {};
 }
 
-function step({ name, trials, feedback, pick, stop_early, after_s }) {
+function step({ name, trials, cases, feedback, pick, stop_early, after_s }) {
   const length = counted(trials, "trial");
   const lines = [
     after_s && `Opens ${duration(after_s)} later`,
     trials ? (stop_early ? `Up to ${length}` : length) : "Questions",
+    trials && cases && `From ${counted(cases, "case")}`,
     trials && (feedback === "none" ? "No answers are shown" : "With feedback"),
     pick === "weakest" && "Adapts to each person",
   ];
