@@ -186,7 +186,7 @@ phases:
     teacher.press("Take it back from them")
     expect(teacher.page.locator(".pending")).to_have_count(0)
 
-    teacher.press("Open retention now…", "Open now")
+    teacher.press("Open retention for the 2 waiting…", "Open now")
     teacher.sees("Opened retention for 2 people")
     assert people["Passes"].state()["prompt"]["kind"] == "choice"
     people["Passes"].play(by_colour)

@@ -78,12 +78,13 @@ function waitingNote([phase, people], open) {
   const first = moment(Math.min(...people.map(({ opens }) => opens)));
   const waiting = counted(people.length, "person is", "people are");
   const openNow = async () => {
-    const text = `${waiting} waiting for it, and can start at once.`;
+    const text = `${waiting} waiting for it, and can start at once. Whoever gets there later must still wait.`;
     if (await confirmed(`Open ${phase} now?`, text, "Open now"))
       await actForAll(people, { kind: "open" }, `Opened ${phase} for`);
   };
   const text = `${waiting} waiting for ${phase}. The first can start on ${first}.`;
-  return note(text, `Open ${phase} now…`, open && openNow);
+  const label = `Open ${phase} for the ${people.length.toLocaleString("en")} waiting…`;
+  return note(text, label, open && openNow);
 }
 
 function pendingNote([line, actions]) {
