@@ -114,6 +114,14 @@ def test_the_form_sets_the_plan_which_can_be_previewed_and_downloaded(
     choose(teacher, "Choose a folder", tmp_path / "saved")
     expect(page.locator("#plan")).to_be_hidden()
     expect(page.locator("#summary")).to_contain_text("Up to 45 trials")
+    expect(page.locator("#sources")).to_be_hidden()
+
+
+def test_a_yaml_file_that_is_no_task_leaves_the_pictures_to_be_chosen(teacher, welds):
+    (welds / "camera.yaml").write_text("exposure: 3")
+    choose(teacher, "Choose a folder", welds)
+    teacher.page.get_by_label("Which of these").select_option(label="The folders of pictures")
+    teacher.sees("36 cases, 3 answers")
 
 
 def test_a_sheets_mistakes_are_shown_in_place_and_it_alone_is_sent_again(

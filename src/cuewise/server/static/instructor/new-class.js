@@ -31,6 +31,13 @@ function box(tone, heading, lines) {
   return lines.length ? [el("div", { class: `notice ${tone}` }, el("h3", {}, heading), list)] : [];
 }
 
+/** A lone task file is used without asking. One with mistakes may be some other program's YAML. */
+function sourceInDoubt() {
+  const tasks = [...field.source.options].filter(({ value }) => /\.ya?ml$/i.test(value));
+  const settled = tasks.length === 1 && tasks[0].selected && draft.mistakes.length === 0;
+  return field.source.length > 1 && !settled;
+}
+
 function draw() {
   const { mistakes, warnings, steps } = draft;
   const uploading = upload.files.size > 0;
@@ -41,7 +48,7 @@ function draw() {
   write("drop-help", uploading ? help : INVITATION[1]);
   byId("built-in").hidden = uploading;
   byId("start-again").hidden = !uploading;
-  byId("sources").hidden = !uploading || field.source.length < 2;
+  byId("sources").hidden = !uploading || !sourceInDoubt();
   byId("mistakes").replaceChildren(
     ...box("bad", `${counted(mistakes.length, "mistake")} to mend`, mistakes),
   );
