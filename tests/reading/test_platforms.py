@@ -111,11 +111,12 @@ def test_full_marks_are_what_the_header_says_even_if_nobody_got_them():
     ("rows", "people"),
     [
         ("name,id,Q1,Q2 / Ann,7,1,0 / Bo,8,1,1 / Ann,7,1,1", ["Ann", "Bo"]),
-        ("name,id,Q1,Q2 / Ann,7,1,0 / Ann,8,1,1", ["7", "8"]),
+        ("name,id,Q1,Q2 / Ann,7,1,0 / Ann,8,1,1", ["Ann (7)", "Ann (8)"]),
+        ("Surname,First name,Username,Q1,Q2 / X,A,u,1,0 / X,A,v,1,1", ["A X (u)", "A X (v)"]),
         ("Pupil,Q1,Q2 / Ann,1,0 / Bo,1,1", ["Ann", "Bo"]),
         ("name,Q1,Q2 / Ann,1,0 / Max,0,1", ["Ann", "Max"]),
         ("name,Q1,Q2 / Ann,1,0 / Bo,1,1 / ,2,1", ["Ann", "Bo"]),
-        ("First name,Last name,Sum,Q1,Q2 / A,X,2,1,1 / A,X,1,0,1 / B,X,0,0,0", ["X, A", "X, B"]),
+        ("First name,Last name,Sum,Q1,Q2 / A,X,2,1,1 / A,X,1,0,1 / B,X,0,0,0", ["A X", "B X"]),
         ("When,Pupil,Q1,Q2 / 9:10 AM,A,1,0 / 9:20 AM,B,1,1 / 9:30 AM,A,1,1", ["A", "B"]),
         ("Q1,Q2 / 1,0 / 1,1", ["1", "2"]),
     ],
@@ -185,4 +186,78 @@ def test_the_topic_to_teach_again_is_named(command):
         rows.append(f"{person},{q // 10},{q},{q % 3},{topic},{int(right)}")
     header = "user_id,assignment_id,problem_id,skill_id,skill_name,correct"
     Path("log.csv").write_text("\n".join([header, *rows]))
-    assert ": skill_name Mean." in command("analyze", "log.csv").out
+    assert ": skill_name Mean (" in command("analyze", "log.csv").out
+
+
+@pytest.mark.parametrize(
+    "dates",
+    [
+        ("Sunday, 1 March 2026, 7:24 PM", "Saturday, 28 February 2026, 11:05 PM"),
+        ("01/03/26, 19:24", "28/02/26, 23:05"),
+        ("3/1/26 7:24 PM", "2/28/26 11:05 PM"),
+        ("March 1st, 2026 at 7:24pm", "February 28th, 2026 at 11:05pm"),
+        ("1-Mar-26 19:24", "28-Feb-26 23:05"),
+        ("2026/03/01 7:24:11 PM GMT+1", "2026/02/28 11:05:00 PM GMT+1"),
+        ("Sun, 01 Mar 2026 19:24:00 +0000", "Sat, 28 Feb 2026 23:05:00 +0000"),
+    ],
+)
+def test_a_log_that_starts_with_the_latest_is_never_read_backwards(dates):
+    log = pl.DataFrame({"Timestamp": dates, "student": "ann", "correct": [1, 0]})
+    with pytest.raises(cuewise.CuewiseError, match="add --col trial=Timestamp"):
+        read(log)
+    assert read(log, columns={"trial": "Timestamp"})[0]["correct"].to_list() == [0, 1]
+
+
+def test_dates_in_another_language_get_a_note():
+    dates = ["1. März 2026", "28. Februar 2026"]
+    _, notes = read(pl.DataFrame({"date": dates, "student": "ann", "correct": [1, 0]}))
+    assert "The dates in date could not be read" in notes
+
+
+@pytest.mark.parametrize(
+    ("second", "questions"),
+    [
+        ("Ann,0,0\nBo,1,0", ["one: Q1", "one: Q2", "two: Q1", "two: Q2"]),
+        ("Cy,0,0\nDi,1,0", ["Q1", "Q2"]),
+    ],
+)
+@pytest.mark.parametrize("header", ["name", "username"])
+def test_files_of_the_same_people_are_different_quizzes(tmp_path, header, second, questions):
+    for name, rows in ("one", "Ann,1,1\nBo,1,0"), ("two", second):
+        (tmp_path / f"{name}.csv").write_text(f"{header},Q1,Q2\n{rows}\n")
+    log, _ = read(tmp_path, columns={"points": "Q#"})
+    assert sorted(set(log["scenario"])) == questions
+    assert log["correct"].sum() == 4
+
+
+def test_two_kinds_of_export_are_not_taken_for_missed_questions(tmp_path):
+    (tmp_path / "grades.csv").write_text("name,Q1,Q2\nAnn,1,0\n")
+    (tmp_path / "responses.csv").write_text("name,R1,R2\nAnn,a,b\n")
+    with pytest.raises(cuewise.CuewiseError, match="give one kind of export at a time"):
+        read(tmp_path, columns={"points": "Q#", "response": "R#"})
+
+
+def test_a_row_of_topics_says_what_each_question_is_about():
+    rows = table("name,Q1,Q2,Q3 / Topic,sums,shapes,sums / Ann,1,0,1 / Bo,0,0,1")
+    log, _ = read(rows, columns={"points": "Q#"})
+    right = log.group_by("topic").agg(pl.sum("correct"), pl.len()).sort("topic")
+    assert right.rows() == [("shapes", 0, 2), ("sums", 3, 4)]
+
+
+@pytest.mark.parametrize("columns", [None, {"points": "P#"}])
+def test_a_sheet_with_people_across_the_top_is_refused(columns):
+    rows = table("Question,P1,P2,P3,P4,P5 / Q1,1,0,1,1,0 / Q2,0,0,1,1,1")
+    with pytest.raises(cuewise.CuewiseError, match="turn the sheet so that each row is a person"):
+        read(rows, columns=columns)
+
+
+def test_kahoots_answer_is_the_response():
+    header = "Question Number,Question,Correct Answers,Player,Answer,Correct"
+    header += ",Score without Answer Streak Bonus (points),Answer Time (seconds)"
+    rows = "10 Quiz,Why?,b,Ann,a,0,0,4.5 / 9 Quiz,Who?,a,Ann,a,1,900,2 / 9 Quiz,Who?,a,Bo,,0,0,20"
+    log, _ = read(table(f"{header} / {rows}"))
+    assert log.select("participant", "scenario", "response", "answer", "rt_ms").rows() == [
+        ("Ann", "Who?", "a", "a", 2000),
+        ("Ann", "Why?", "a", "b", 4500),
+        ("Bo", "Who?", None, "a", None),
+    ]

@@ -12,7 +12,7 @@ from cuewise.tables.contents import holds, patterns_of, samples
 from cuewise.tables.sheet import Sheet
 from cuewise.tables.text import letters
 from cuewise.tables.values import without
-from cuewise.tables.words import ANSWER_KEY, NO_NUMBER, NOT_MARKED, RIGHT, WRONG
+from cuewise.tables.words import ANSWER_KEY, NO_NUMBER, NOT_MARKED, RIGHT, TOPICS, WRONG
 
 Roles = dict[str, list[str]]
 Cells = list[str | None]
@@ -66,6 +66,7 @@ def quiz_flags(sheet: Sheet) -> str:
     for column in sheet.raw.columns:
         for pattern in patterns_of(column):
             alike[pattern].append(column)
+    sheet = sheet.keep(~holds(sheet, sheet.raw.columns[0], TOPICS), "topics")
     cells = {
         pattern: [cell for column in columns[:_COLUMNS] for cell in _cells(sheet, column) if cell]
         for pattern, columns in alike.items()
@@ -81,6 +82,19 @@ def quiz_flags(sheet: Sheet) -> str:
     if patterns and "response" not in named:
         named = {"response": patterns[0]}
     return " ".join(flag(role, pattern) for role, pattern in named.items())
+
+
+def check_not_sideways(sheet: Sheet) -> None:
+    """Refuse a quiz that has a row for each question, and a column of points for each person."""
+    first, *others = sheet.raw.columns
+    if letters(first) not in ("question", "item") or sheet.raw[first].is_duplicated().any():
+        return
+    of_points = [column for column in others[:_COLUMNS] if _are_points(_cells(sheet, column))]
+    if len(of_points) >= max(_FEWEST_QUESTIONS, len(others[:_COLUMNS]) - 3):
+        raise CuewiseError(
+            f"{sheet.name}: each row seems to be a question, and each column a person; turn the "
+            "sheet so that each row is a person, as with Paste Special and Transpose."
+        )
 
 
 def offers(sheet: Sheet, roles: Roles, wanted: Sequence[str]) -> dict[str, str]:

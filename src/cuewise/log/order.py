@@ -13,7 +13,7 @@ from cuewise.log.state import Reading
 from cuewise.tables import values
 from cuewise.tables.contents import samples
 from cuewise.tables.guessing import columns_named
-from cuewise.tables.moments import moments
+from cuewise.tables.moments import LIKE_A_DATE, moments
 from cuewise.tables.sheet import Sheet
 from cuewise.tables.values import categories, codes_of
 
@@ -163,10 +163,7 @@ def _sortable(sheet: Sheet, column: str) -> pl.Series:
     if readings and all(read.equals(readings[0]) for read in readings):
         return readings[0]
     distinct = sheet.distinct(column)
-    dates = distinct.texts.str.contains(
-        r"^\d\d?[./-]\d\d?[./-]\d\d|\d ?[AaPp][Mm]$|^(\p{L}+ \d+,|\d+ \p{L}+) \d{4}"
-    )
-    if (row := distinct.first(dates)) is not None:
+    if (row := distinct.first(distinct.texts.str.contains(LIKE_A_DATE))) is not None:
         remedy = "write it as 2024-01-31 14:05, or sort by a number"
         raise sheet.fault(row, column, f", which cannot be sorted; {remedy}.")
     padded = distinct.texts.str.replace_all(r"(\d+)", "0" * 12 + "$1")
@@ -234,7 +231,14 @@ def clocks(reading: Reading) -> dict[str, list[pl.Series]]:
 
 def _check_clocks(reading: Reading, steps: _Steps) -> None:
     """Refuse rows that go back in time, as in an export that starts with the latest attempt."""
-    for column, ways in clocks(reading).items():
+    readable = clocks(reading)
+    for column in set(_columns(reading, _CLOCKS)).difference(readable):
+        if reading.sheet.distinct(column).texts.str.contains(LIKE_A_DATE).any():
+            reading.doubts.append(
+                f"The dates in {column} could not be read, so the rows were taken to start with "
+                "the earliest. If they do not, sort the file."
+            )
+    for column, ways in readable.items():
         back = [when.gather(steps.later) < when.gather(steps.earlier) for when in ways]
         if all(rows.any() for rows in back):
             problem = f", which is earlier than the row before; {_remedy(reading, [column])}"

@@ -11,7 +11,7 @@ from cuewise.tables.cells import is_text
 from cuewise.tables.contents import holds
 from cuewise.tables.guessing import columns_named
 from cuewise.tables.sheet import Sheet
-from cuewise.tables.words import ANSWER_KEY, FULL_MARKS, SKIPPED, TOTALS
+from cuewise.tables.words import ANSWER_KEY, FULL_MARKS, SKIPPED, TOPICS, TOTALS
 
 _LETTERS = r"\p{L}"
 
@@ -21,7 +21,7 @@ def attempts(sheet: Sheet, outcomes: Sequence[str]) -> Sheet:
     first = sheet.text(sheet.raw.columns[0])
     if len(first) > 1 and (first[1] or "").startswith('{"ImportId"'):
         sheet = sheet.keep(pl.int_range(len(first), eager=True) > 1, "more of Qualtrics' header")
-    labels = _labels(sheet, (*TOTALS, *FULL_MARKS, *ANSWER_KEY), outcomes)
+    labels = _labels(sheet, (*TOTALS, *FULL_MARKS, *ANSWER_KEY, *TOPICS), outcomes)
     sheet = sheet.keep(labels.is_null(), f"the label {listed(dict.fromkeys(labels.drop_nulls()))}")
     blank = pl.select(pl.all_horizontal(holds(sheet, c, ["", SKIPPED]) for c in outcomes))
     sheet = sheet.keep(~blank.to_series(), "an attempt without a single answer")
@@ -46,17 +46,11 @@ def from_row(sheet: Sheet, labels: Sequence[str], columns: Sequence[str]) -> pl.
 
 def people(sheet: Sheet, outcomes: Sequence[str]) -> list[pl.Series]:
     """Give the columns that say whose each attempt is; none where the usual ones will do."""
-    names = columns_named(sheet, ["name student studentname fullname"])[:1]
-    identities = columns_named(sheet, ["email emailaddress", "id studentid userid"])[:1]
-    if names:
-        pairs = pl.DataFrame([sheet.text(column) for column in (*names, *identities)])
-        # A name tells an instructor more than a number does, unless two people share it.
-        is_enough = pairs.n_unique() == pairs.to_series().n_unique()
-        if is_enough and not (identities and pairs.to_series().has_nulls()):
-            return [pairs.to_series()]
+    if (names := _names(sheet)) is not None:
+        return [names]
     if columns_named(sheet, ["participant", *SYNONYMS["participant"]]):
         return []
-    for headers in "recipientemail", "lastname surname firstname", "responseid":
+    for headers in "recipientemail", "responseid":
         found = [sheet.text(column) for column in columns_named(sheet, [headers])]
         if found and not any(cells.has_nulls() for cells in found):
             return found
@@ -66,6 +60,28 @@ def people(sheet: Sheet, outcomes: Sequence[str]) -> list[pl.Series]:
     if len(sheet.parts) > 1:
         return []  # Each file is a person's.
     return [pl.Series("the rows' numbers", np.arange(sheet.raw.height) + 1)]
+
+
+def _names(sheet: Sheet) -> pl.Series | None:
+    """Give each attempt's name, which tells an instructor more than an address or a number does.
+
+    Where two people share a name, that address or number follows it.
+    """
+    columns = columns_named(sheet, ["name student studentname fullname"])[:1]
+    columns = columns or columns_named(sheet, ["firstname lastname surname"])
+    if not columns:
+        return None
+    names = pl.select(name=pl.concat_str(map(sheet.text, columns), separator=" "))
+    name, identity = pl.col("name"), pl.col("identity")
+    usual = ["email emailaddress", "id studentid userid", "participant", *SYNONYMS["participant"]]
+    for column in columns_named(sheet, usual, lambda column: column not in columns)[:1]:
+        if names["name"].has_nulls():
+            return None
+        is_shared = identity.drop_nulls().n_unique().over(name) > 1
+        longer = pl.format("{} ({})", name, identity.fill_null("?"))
+        names = names.with_columns(identity=sheet.text(column))
+        names = names.with_columns(name=pl.when(is_shared).then(longer).otherwise(name))
+    return names["name"].alias(" and ".join(columns))
 
 
 def _words(sheet: Sheet, outcomes: Sequence[str]) -> list[pl.Series]:

@@ -6,18 +6,23 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import polars as pl
 
-from cuewise.errors import counted, listed
+from cuewise.errors import CuewiseError, counted, listed
 from cuewise.log import quiz_rows
+from cuewise.log.hints import check_not_sideways
+from cuewise.log.participants import part_names
 from cuewise.log.points import MOST, points_and_most
+from cuewise.log.roles import SYNONYMS
 from cuewise.log.state import Reading
 from cuewise.tables.cells import blanked
 from cuewise.tables.contents import filled, holds, parts_fitting, pattern_of
+from cuewise.tables.guessing import columns_named
 from cuewise.tables.sheet import Sheet
-from cuewise.tables.words import ANSWER_KEY, FULL_MARKS, NOT_MARKED, SKIPPED
+from cuewise.tables.words import ANSWER_KEY, FULL_MARKS, NOT_MARKED, SKIPPED, TOPICS
 
 _OUTCOMES = ("points", "correct", "response")
 _FOR_EACH_QUESTION = (*_OUTCOMES, "answer", "scenario", "confidence")
-_NAMES = {"scenario": "question"}
+_MOST = re.compile(r" /(\d+([.,]\d+)?)$")
+_NAMES = {"scenario": "question", "cues": "topic"}
 
 
 def one_row_a_question(reading: Reading) -> None:
@@ -28,9 +33,15 @@ def one_row_a_question(reading: Reading) -> None:
         return
     columns = _paired(reading, found, leading)
     outcomes, questions = columns[leading], _questions(reading, leading, found[leading])
+    check_not_sideways(reading.sheet)
+    _check_files(reading, columns)
     sheet = quiz_rows.attempts(reading.sheet, outcomes)
+    people = [] if "participant" in reading.given else quiz_rows.people(sheet, outcomes)
     cells = _cells(reading, sheet, columns)
-    cells.setdefault("scenario", _for_each_attempt(pl.Series(questions), sheet))
+    if "scenario" not in cells:
+        cells["scenario"] = _in_each_quiz(reading, sheet, questions, people)
+    if (topics := quiz_rows.from_row(sheet, TOPICS, outcomes)).count():
+        cells["cues"] = topics
     asked = pl.concat(filled(sheet, [c]) & ~holds(sheet, c, NOT_MARKED) for c in outcomes)
     if leading == "response" and (reading.vocabulary or "answer" in cells):
         # Where its answer is known, an empty response is a question that was left out.
@@ -45,7 +56,7 @@ def one_row_a_question(reading: Reading) -> None:
         for role, column in cells.items()
     )
     given = {role: [_name(reading, role)] for role in cells if role != MOST}
-    if "participant" not in reading.given and (people := quiz_rows.people(sheet, outcomes)):
+    if people:
         raw = raw.with_columns(column.gather(rows) for column in people)
         given["participant"] = [column.name for column in people]
     reading.sheet, reading.given = sheet.with_rows(raw, rows), reading.given | given
@@ -92,9 +103,46 @@ def _questions(reading: Reading, role: str, parts: Mapping[str, str]) -> list[st
     """Name each column's question: by the words that `*` stands for, or else by its header."""
     worded = all("*" in name and "#" not in name for name in reading.given[role])
     return [
-        _canvas_question(reading.sheet, column) or (part if worded else column)
+        _canvas_question(reading.sheet, column) or (part if worded else _MOST.sub("", column))
         for column, part in parts.items()
     ]
+
+
+def _in_each_quiz(
+    reading: Reading, sheet: Sheet, questions: Sequence[str], people: Sequence[pl.Series]
+) -> pl.Series:
+    """Name the question of each attempt's cells, a question at a time.
+
+    Files of different people are one quiz, taken by several groups. Files of the same people are
+    different quizzes, and then `Q. 1` in one is not `Q. 1` in the next.
+    """
+    names = _for_each_attempt(pl.Series(questions), sheet)
+    only_numbered = len(set(map(pattern_of, questions))) == 1 and not reading.vocabulary
+    if len(sheet.parts) == 1 or not only_numbered or not (who := people or _who(reading, sheet)):
+        return names
+    sittings = pl.DataFrame({"who": pl.DataFrame(who).hash_rows(), "file": sheet.part}).unique()
+    if 2 * sittings["who"].is_duplicated().sum() <= sittings.height:
+        return names
+    reading.account.append("The same people are in several files, so each is a quiz of its own.")
+    return pl.concat([part_names(sheet.parts)[sheet.part]] * len(questions)) + ": " + names
+
+
+def _who(reading: Reading, sheet: Sheet) -> list[pl.Series]:
+    """Give the columns that will name the participants, where the quiz itself chose none."""
+    named = [column for column in reading.given.get("participant", ()) if sheet.find(column)]
+    usual = columns_named(sheet, ["participant", *SYNONYMS["participant"]])
+    return list(map(sheet.text, sheet.columns(named) if "participant" in reading.given else usual))
+
+
+def _check_files(reading: Reading, columns: Mapping[str, Sequence[str]]) -> None:
+    """Refuse a file that has no column for a role, which would make all its trials missed."""
+    for role, own in columns.items():
+        for part in reading.sheet.parts:
+            if not set(own).intersection(part.columns):
+                raise CuewiseError(
+                    f"{part.name}: there is no column for `{role}`, such as {own[0]}, which "
+                    "another file has; give one kind of export at a time."
+                )
 
 
 def _canvas_question(sheet: Sheet, column: str) -> str:
@@ -139,5 +187,5 @@ def _most_in(sheet: Sheet, header: str) -> str | None:
     """Read the most points from Moodle's `Q. 1 /2.00`, or from Canvas's `2.0`."""
     if _canvas_question(sheet, header):
         return header.partition(" ")[0]
-    stated = re.search(r" /(\d+([.,]\d+)?)$", header)
+    stated = _MOST.search(header)
     return stated[1] if stated else None

@@ -31,7 +31,7 @@ SYNONYMS = {
         "prolificpid prolificid participantpublicid workerid pid sid userid user learnerid "
         "anonstudentid",
         "id runid username",
-        "studentname learnername fullname",
+        "studentname learnername fullname player",
         "email emailaddress",
     ),
     "trial": ("trialnumber trialnum trialnr trialno trialn ntrial trialindex trialcount orderid",),
@@ -122,7 +122,8 @@ def _reserved(reading: Reading) -> set[str]:
     task_cues = reading.vocabulary.cues if reading.vocabulary else ()
     own = reading.between("condition", "phase") + reading.between("scenario", "response")
     given = [reading.roles.get(role, []) for role in (*_OUTCOMES, *_ONLY_GIVEN)]
-    return {*own}.difference(ALWAYS).union(filter(None, map(reading.sheet.find, task_cues)), *given)
+    named = filter(None, map(reading.sheet.find, (*task_cues, *reading.tool.misnamed)))
+    return {*own}.difference(ALWAYS).union(named, *given)
 
 
 def _by_synonym(reading: Reading, role: str, reserved: Collection[str]) -> list[str]:

@@ -12,6 +12,7 @@ from cuewise.log.columns import ALWAYS, TYPES, Log
 from cuewise.log.confidence import confidence
 from cuewise.log.feedback import with_feedback_of_task, with_named_tests
 from cuewise.log.grading import graded
+from cuewise.log.hints import check_not_sideways
 from cuewise.log.order import in_order, order_by_trial
 from cuewise.log.other_columns import other_columns
 from cuewise.log.participants import participants
@@ -34,6 +35,7 @@ def to_log(reading: Reading) -> Log:
     if reading.roles["points"]:
         points.as_marks(reading)
     if not any(reading.roles[role] for role in ("response", "probability", "correct")):
+        check_not_sideways(reading.sheet)
         raise reading.refusal(account.without_response(reading))
     keep_trials(reading)
     if task and task.cases is not None:

@@ -18,6 +18,8 @@ TOTALS = (
     *("total correct", "total right"),
     *("overall average", "group average", "class average", "class mean"),
 )
+TOPICS = ("topic", "topics", "skill", "category")
+"""The label of a row that says what each question is about."""
 SKIPPED = "-"
 """What it writes for a question that was left out."""
 FULL_MARKS = ("out of", "points possible", "possible points", "maximum", "max points", "max marks")

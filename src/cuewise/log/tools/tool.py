@@ -21,6 +21,8 @@ class Tool:
     """A pattern for headers that only this tool writes."""
     prefix = ""
     """What the tool puts before the experimenter's own columns, as `letters` gives it."""
+    misnamed: Sequence[str] = ()
+    """Headers that have a role's name, and hold something else."""
     no_response: Sequence[str] = ()
     """What it writes where no response came."""
     times: tuple[str, str] = ("", "")
