@@ -10,6 +10,7 @@ import cuewise
 
 # The two short classes count their tests as further trials.
 PLANNED = {"ECG": 100, "elbow": 80, "retina": 40, "butterflies": 40}
+LONG = ("statics", 200), ("statics", 400), ("statics", 800), ("Collins", 600)
 
 
 def accuracy(log: pl.DataFrame, after: int, until: int) -> np.ndarray:
@@ -66,7 +67,17 @@ def smaller_classes(name: str, log: pl.DataFrame, planned: int, size: int, draws
     print(f"{name}, classes of {size}, half-way: intervals hold {held}; flagged {flagged}")
 
 
+def long_courses() -> None:
+    """Judge half-way those who did at least so many trials."""
+    for name, planned in LONG:
+        log = read(name).filter(pl.len().over("participant") >= planned)
+        log = log.with_columns(trial=pl.int_range(1, pl.len() + 1).over("participant"))
+        half_way(f"{name}, {log['participant'].n_unique()} people, {planned} planned", log, planned)
+
+
 def main(*names: str) -> None:
+    if not names:
+        long_courses()
     for name in names or PLANNED:
         log, planned = read(name), PLANNED[name]
         if name in ("retina", "butterflies"):

@@ -1,4 +1,4 @@
-"""The model on real learners: the ECG and elbow classes of Reinstein et al. (2021)."""
+"""The model on real learners: the classes that docs/methods/learner-model.md credits."""
 
 import numpy as np
 import polars as pl
@@ -44,3 +44,25 @@ def test_statics_is_predicted_past_the_published_best(reference):
     # Gervet et al. (2020) give .83 for a recurrent network. Best-LR's log loss here is .406.
     assert roc_auc_score(left_out["correct"], expected) > 0.835
     assert log_loss(left_out["correct"], expected) < 0.4
+
+
+def test_forecasts_hold_where_each_block_has_new_scenarios(reference):
+    columns = {"participant": "subno", "trial": "block,time", "scenario": "block,stimseq"}
+    columns |= {"response": "choice", "correct": "cor"}
+    path = reference / "learning" / "rlwm_collins2012.csv"
+    log = cuewise.read_log(path, columns=columns, missing=-1)
+    log = log.filter(pl.len().over("participant") >= 600)
+    verdicts = cuewise.verdicts(log.filter(pl.col("trial") <= 300), planned=600)
+    last = pl.Series(accuracy(log, 450, 600))
+    assert abs((verdicts["forecast"] - last).mean()) < 0.03
+    assert 0.84 < last.is_between(verdicts["forecast_low"], verdicts["forecast_high"]).mean() < 0.98
+
+
+def test_a_long_course_of_unknown_length_gets_forecasts_that_say_something(reference):
+    with pytest.warns(cuewise.CuewiseWarning, match="no more than 100 trials ahead"):
+        verdicts = cuewise.verdicts(reference / "learning" / "statics_gervet2020.csv")
+    assert (verdicts["forecast_high"] - verdicts["forecast_low"]).median() < 0.4
+    # By the file, 10 got 99 of 99 right, 42 got 42 of 101, and 267 got 900 of 1,077.
+    rows = verdicts.rows_by_key("participant", named=True, unique=True)
+    assert rows["10"]["forecast"] > 0.9
+    assert (rows["42"]["verdict"], rows["267"]["verdict"]) == ("intervene", "continue")

@@ -1,5 +1,7 @@
 import html
+import re
 
+import numpy as np
 import polars as pl
 import pytest
 
@@ -52,6 +54,36 @@ def test_an_answer_that_one_person_never_finds_calls_for_help_whatever_their_tot
     row = first_row(first_responds(log, pl.when(rare).then(pl.lit("sound")).otherwise("answer")))
     assert (row["verdict"], row["weakest_answer"]) == ("intervene", "void")
     assert row["reason"].startswith("Never finds void, taking it for sound: 0 of the last 5 right")
+
+
+def test_an_answer_that_is_right_one_time_in_five_calls_for_help(made_up):
+    log = made_up(start=2)
+    slag = pl.col("answer") == "slag"
+    fifth = (slag.cum_sum().over("participant") % 5) == 1
+    row = first_row(
+        first_responds(log, pl.when(slag & ~fifth).then(pl.lit("pore")).otherwise("answer"))
+    )
+    assert (row["verdict"], row["weakest_answer"]) == ("intervene", "slag")
+    assert row["reason"].startswith("Keeps missing slag, taking it for pore")
+
+
+def test_a_habit_that_someone_has_got_over_is_not_named(made_up):
+    log = first_responds(made_up(start=1), pl.col("answer"))
+    always, early = (
+        first_row(first_responds(log, pl.lit("pore"), (pl.col("trial") % 3 == 0) & when))
+        for when in (True, pl.col("trial") <= 54)
+    )
+    assert "pore" in always["reason"]
+    assert "pore" not in early["reason"]
+
+
+def test_someone_who_never_learns_is_not_carried_along_by_a_quick_class():
+    draw, trial = np.random.default_rng(1), np.tile(np.arange(1, 61), 10)
+    person = np.repeat(np.arange(10), 60)
+    chance = np.where(person == 0, 0.25, np.minimum(0.3 + 0.03 * trial, 0.97))
+    log = pl.DataFrame({"participant": person, "correct": draw.random(600) < chance})
+    row = cuewise.verdicts(log, planned=120).row(0, named=True)
+    assert row["skill_low"] < 0.25 < row["skill_high"] < 0.6
 
 
 def test_an_answer_that_nobody_finds_is_the_classs_to_learn(made_up):
@@ -148,7 +180,7 @@ def test_with_only_right_and_wrong_the_class_is_told_its_hardest_scenarios_or_to
     table = made_up(start=-0.5).select("participant", "scenario", topic="answer", correct=~WRONG)
     hardest = table.with_columns(correct=pl.col("correct") & (pl.col("scenario") != 0))
     for log, words in [
-        (hardest.drop("topic").sort("participant", "scenario"), "Teach again: scenario 0,"),
+        (hardest.drop("topic").sort("participant", "scenario"), "Teach again: scenario 0 ("),
         (cuewise.read_log(table, columns={"cues": ["topic"]}), "Teach again: topic "),
     ]:
         assert words in cuewise.analyze(log, planned=80).html
@@ -219,3 +251,21 @@ def test_a_test_that_was_only_begun_is_no_mark_and_no_gain(made_up):
     report = cuewise.analyze(log.filter(~FIRST | (pl.col("trial") <= 63)), planned=40)
     assert report.tables["gains"]["participants"].to_list() == [9]
     assert "Left out, as less than half done: 1 test." in report.html
+
+
+def test_one_persons_repeats_do_not_make_a_case_hard_for_the_class():
+    logs = []
+    for number in range(6):
+        run, missed = cuewise.Run("moths", f"p{number}", seed=number), set()
+        while run.prompt:
+            shown = run.history.shown
+            if number == 0 and run.prompt.phase == "practice":
+                missed.add(shown.scenario)
+            wrong = next(option for option in run.prompt.options if option != shown.answer)
+            run.respond(wrong if shown.scenario in missed else shown.answer)
+        logs.append(run.log)
+    report = cuewise.analyze(pl.concat(logs, how="diagonal_relaxed"), "moths")
+    # A case that four people met has one error at the most, since only one person ever errs.
+    hardest = report.html.partition("To go over with the class")[2].partition("</table>")[0]
+    assert set(re.findall(r">(\d+)%<", hardest)) <= {"75"}
+    assert report.tables["scenarios"].filter(pl.col("trials") >= 4)["accuracy"].min() < 0.5

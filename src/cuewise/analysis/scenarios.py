@@ -24,15 +24,28 @@ def applies(study: Study) -> bool:
 def findings(study: Study) -> Findings:
     """Make `scenarios` from the trials that have a key, and `response_shares` from the others.
 
-    What people got wrong before they were taught is no guide to what needs going over. So where
-    there was a pre-test, the detail `scenarios_once_taught` leaves it out.
+    Two things are no guide to what needs going over: errors from before people were taught, and the
+    cases that adaptive practice keeps bringing back to the few who miss them. Where a log has
+    either, the detail `scenarios_to_go_over` leaves them out.
     """
     tables = {"scenarios": by_scenario(study), "response_shares": _response_shares(study)}
-    details = {}
-    if study.taught.any() and not study.taught[study.starts].all():
-        once_taught = graded_trials(study).filter(pl.col("taught").cum_max().over("unit"))
-        details["scenarios_once_taught"] = _summary(once_taught)
+    trials = every = graded_trials(study)
+    if has_pretest(study):
+        trials = trials.filter(pl.col("taught").cum_max().over("unit"))
+    if is_adaptive(study):
+        trials = trials.unique(["unit", "scenario"], keep="first")
+    details = {} if trials is every else {"scenarios_to_go_over": _summary(trials)}
     return Findings({name: table for name, table in tables.items() if table.height}, details)
+
+
+def has_pretest(study: Study) -> bool:
+    """Tell whether anyone had trials before their first feedback."""
+    return bool(study.taught.any() and not study.taught[study.starts].all())
+
+
+def is_adaptive(study: Study) -> bool:
+    """Tell whether a tenth of the trials, or more, were chosen for the person."""
+    return bool(study.picked.mean() >= 0.1)
 
 
 def by_scenario(study: Study) -> pl.DataFrame:

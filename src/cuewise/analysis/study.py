@@ -204,6 +204,14 @@ class Study:
         return self.trials["action"].is_not_null().to_numpy()
 
     @cached_property
+    def picked(self) -> Bools:
+        """Mark the trials that were chosen for the person, by the task or by an instructor."""
+        if not self.log.has("pick"):
+            return self.added
+        marks: Bools = self.added | self.trials["pick"].is_not_null().to_numpy()
+        return marks
+
+    @cached_property
     def best(self) -> Ints:
         """Each trial's best option, or NONE. Where several are best, the first stands for all."""
         answer = self.codes("answer")

@@ -193,7 +193,7 @@ def help_section(study: Study, findings: Findings, shown: Sequence[int]) -> Sect
 def _why_nobody_is_listed(findings: Findings) -> str:
     state = findings.details["class_state"]
     if not state["judged"].sum():
-        return "It is too early to tell who needs help."
+        return "Nobody has had enough training to tell who needs help."
     if state["misses_standard"].any():
         return "Nobody stands out from the rest: it is the class as a whole that needs help."
     return "Nobody stands out as needing help so far."

@@ -6,6 +6,7 @@ import polars as pl
 
 from cuewise.analysis.findings import Findings
 from cuewise.analysis.labels import labels
+from cuewise.analysis.scenarios import has_pretest, is_adaptive
 from cuewise.analysis.study import Study
 from cuewise.errors import counted, listed
 from cuewise.report.blocks import Block, Folded, Section, Table
@@ -21,8 +22,8 @@ def section(study: Study, findings: Findings, shown: Sequence[int]) -> Section |
     scenarios = findings.tables.get("scenarios")
     if scenarios is None or study.has_chances or labels(study).contradictory:
         return None
-    once_taught = findings.details.get("scenarios_once_taught", scenarios)
-    common = once_taught.filter(pl.col("trials") >= FEWEST_TRIALS)
+    to_go_over = findings.details.get("scenarios_to_go_over", scenarios)
+    common = to_go_over.filter(pl.col("trials") >= FEWEST_TRIALS)
     if common.height < 2:
         return None
     floor = study.standard.floor
@@ -30,11 +31,10 @@ def section(study: Study, findings: Findings, shown: Sequence[int]) -> Section |
     which = counted(common.height, "scenario")
     if "condition" in common.columns:
         which += ", counting each once in each condition"
-    if common.height < once_taught.height:
+    if common.height < to_go_over.height:
         which += f" shown at least {FEWEST_TRIALS} times"
     sentence = f"Of {which}, {hard.height or 'none'} had under {percent(floor)} right."
-    if once_taught is not scenarios:
-        sentence += " That leaves out the trials from before a person's first feedback."
+    sentence += _what_counts(study)
     doubtful = scenarios.filter("doubtful_key").sort("stronger_share", descending=True)
     headline = ""
     if doubtful.height:
@@ -53,6 +53,15 @@ def section(study: Study, findings: Findings, shown: Sequence[int]) -> Section |
         table = _least_discriminating(study, telling)
         blocks.append(Folded("The scenarios that tell least about a person", [table]))
     return Section("Which scenarios need another look?", blocks, headline, tables=["scenarios"])
+
+
+def _what_counts(study: Study) -> str:
+    words = ""
+    if has_pretest(study):
+        words += " That leaves out the trials from before a person's first feedback."
+    if is_adaptive(study):
+        words += " Practice brought misses back, so only a person's first try at each counts."
+    return words
 
 
 def described(study: Study, table: pl.DataFrame) -> list[str]:

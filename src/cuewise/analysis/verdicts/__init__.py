@@ -14,7 +14,7 @@ from cuewise.analysis.verdicts.class_state import class_state, teach_again
 from cuewise.analysis.verdicts.estimates import Estimates, estimate
 from cuewise.analysis.verdicts.habits import habits, most_telling
 from cuewise.analysis.verdicts.ignored_cue import ignored_cues
-from cuewise.analysis.verdicts.practice import Practice
+from cuewise.analysis.verdicts.practice import USUAL_LENGTH, Practice
 from cuewise.analysis.verdicts.reasons import reasons
 from cuewise.core.arrays import NONE, Ints
 from cuewise.errors import CuewiseError
@@ -201,11 +201,12 @@ def _decided(evidence: pl.DataFrame) -> pl.DataFrame:
 def _assumptions(practice: Practice, estimates: Estimates) -> list[str]:
     notes = []
     if practice.length_is_assumed:
-        planned = practice.planned.max()
+        planned, usual = practice.planned.max(), np.quantile(practice.done, 0.9, method="higher")
+        ahead = f" Forecasts look no more than {USUAL_LENGTH} trials ahead."
         notes.append(
             "The log does not say how many trials were planned, so it may be unfinished: verdicts "
             f"allow for {planned:,}, twice the longest run. If it is finished, add "
-            f"--planned {planned // 2}."
+            f"--planned {max(usual, 1)}.{ahead if planned > USUAL_LENGTH else ''}"
         )
     if practice.study.settings.norms is not None and np.isnan(estimates.class_forecast).all():
         notes.append(

@@ -6,12 +6,11 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from cuewise.analysis.verdicts.estimates import SMALLEST_CLASS, Estimates
+from cuewise.analysis.verdicts.estimates import FEWEST_TRIALS, SMALLEST_CLASS, Estimates
 from cuewise.analysis.verdicts.practice import Practice
 from cuewise.analysis.verdicts.weak_answers import tallied, topic_trials
 from cuewise.errors import listed
 
-FEWEST_TRIALS = 10
 MOST_NAMED = 3
 
 
@@ -80,6 +79,7 @@ def class_state(
             finished=(
                 (pl.col("trials") >= pl.col("planned")) | (pl.col("verdict") == "stop")
             ).all(),
+            short=pl.max("planned") < FEWEST_TRIALS,
             taught=pl.col("taught").any(),
             tested=pl.count("test"),
             failed=pl.sum("test_failed"),
@@ -102,7 +102,7 @@ def class_state(
         for row in table.iter_rows(named=True)
     ]
     return table.with_columns(summary=pl.Series(summaries)).drop(
-        "finished", "taught", "tested", "failed"
+        "finished", "short", "taught", "tested", "failed"
     )
 
 
@@ -114,6 +114,8 @@ def _scenario_name(name: pl.Expr) -> pl.Expr:
 
 def _summary(row: Mapping[str, Any], answers: pl.DataFrame) -> str:
     floor, judged = f"the floor of {row['floor']:.0%}", row["judged"]
+    if not judged and row["short"]:
+        return f"Training has under {FEWEST_TRIALS} trials, which is too few to judge anyone by."
     if not judged:
         return "It is too early to say where training will end."
     stand = "stands at" if row["finished"] else "is heading for"
@@ -143,11 +145,10 @@ def _summary(row: Mapping[str, Any], answers: pl.DataFrame) -> str:
 
 def _to_teach(answers: Sequence[Mapping[str, Any]], state: Mapping[str, Any]) -> list[str]:
     when = f" {answers[0]['when']}" if state["taught"] else ""
-    names = listed(answer["name"] for answer in answers)
-    shares = listed(f"{answer['accuracy']:.0%}" for answer in answers)
+    names = listed(f"{answer['name']} ({answer['accuracy']:.0%})" for answer in answers)
     sentences = [
         f"{'Teach again' if state['misses_standard'] else 'Worth going over'}: {names}.",
-        f"On average, the class got {shares} of these right{when}.",
+        f"In brackets is how often the class was right{when}.",
     ]
     worst = answers[0]
     if worst["confused_with"] is not None:

@@ -8,7 +8,7 @@ import polars as pl
 from cuewise.analysis.learner import NO_RESULTS, Coding
 from cuewise.analysis.study import Settings, Study, study
 from cuewise.analysis.unaided import before_advice
-from cuewise.analysis.verdicts.practice import Practice
+from cuewise.analysis.verdicts.practice import USUAL_LENGTH, Practice
 from cuewise.core.arrays import Bools, Floats, Ints, first_rows, pair_key, sums
 from cuewise.errors import CuewiseError
 from cuewise.models.learner.class_fit import fit_class
@@ -19,7 +19,7 @@ from cuewise.models.learner.trials import Trials
 SMALLEST_CLASS = 5
 """With fewer people to compare someone with, the standard alone decides."""
 FEWEST_TRIALS, ENOUGH_TRIALS = 10, 30
-_MOSTLY = 0.8
+_MOSTLY, _HARDLY = 0.8, 0.05
 
 
 @dataclass(frozen=True)
@@ -52,12 +52,14 @@ def estimate(practice: Practice) -> Estimates:
     studies = [each.study for each in practices]
     coding = Coding.of(studies)
     trials = coding.trials(studies)
-    picked = np.concatenate([_picked(each) for each in studies])
+    picked = np.concatenate([each.picked for each in studies])
+    training = np.concatenate([each.is_training for each in practices])
+    tested_on_new = _tested_on_new_cases(trials, training)
     if picked.any():
-        trials = replace(trials, weight=trials.weight * np.where(picked, _evened(trials), 1))
+        lighter = np.where(picked, _evened(trials, tested_on_new), 1)
+        trials = replace(trials, weight=trials.weight * lighter)
     fit, usual = fit_class(trials)
     fit = replace(fit, variances=tuned(trials, usual, fit.variances))
-    training = np.concatenate([each.is_training for each in practices])
     outlook = Outlook(trials, fit, usual, _typical(trials, training, picked))
 
     done, planned, quarter, accuracy, has_feedback = (
@@ -66,11 +68,14 @@ def estimate(practice: Practice) -> Estimates:
     )
     # The middle of the last quarter, or of what is left of it.
     ahead = np.maximum((np.maximum(planned - quarter, done) + planned) / 2 - done, 0)
-    tested_on_new = _tested_on_new_cases(trials, training)
+    if practice.length_is_assumed:
+        ahead = np.minimum(ahead, USUAL_LENGTH)
     never_again = ~has_feedback & (sums(trials.unit, trials.meetings) == 0)
     now = outlook.on_new_scenarios(tested_on_new | never_again)
     # Adaptive practice brings back only what was missed, so it gives no credit for memory either.
-    later = outlook.on_new_scenarios(tested_on_new & (sums(trials.unit, picked) > 0) | never_again)
+    unrecalled = tested_on_new & (sums(trials.unit, picked) > 0) | never_again
+    moving_on = _moving_on(trials, training) & ~unrecalled
+    later = outlook.on_new_scenarios(unrecalled | moving_on, repeated=moving_on)
     forecast, low, high = later.forecast(quarter, ahead, has_feedback)
     judged = done >= np.clip(quarter, FEWEST_TRIALS, ENOUGH_TRIALS)
 
@@ -137,14 +142,6 @@ def _norms(practice: Practice) -> Practice | None:
     return Practice(Study(log, earlier.task, earlier.settings))
 
 
-def _picked(study: Study) -> Bools:
-    """Mark the trials that were chosen for the person, by the task or by an instructor."""
-    if not study.log.has("pick"):
-        return study.added
-    marks: Bools = study.added | study.trials["pick"].is_not_null().to_numpy()
-    return marks
-
-
 def _tested_on_new_cases(trials: Trials, training: Bools) -> Bools:
     """Mark the units whose condition tests people on scenarios that nobody practises.
 
@@ -159,15 +156,30 @@ def _tested_on_new_cases(trials: Trials, training: Bools) -> Bools:
     return marks
 
 
-def _evened(trials: Trials) -> Floats:
+def _moving_on(trials: Trials, training: Bools) -> Bools:
+    """Mark the units whose condition drills a few scenarios, and then goes on to others.
+
+    The last third of such a run has repeats, but hardly any of a scenario from the first third.
+    """
+    third = 3 * (np.arange(len(trials.unit)) - trials.starts[trials.unit])
+    third //= trials.lengths[trials.unit]
+    first_third = third[first_rows(*trials.unit_scenario)[trials.unit_scenario.key]]
+    condition, late = trials.condition.key, training & (trials.meetings > 0) & (third == 2)
+    moves_on = sums(condition, late & (first_third == 0)) < _HARDLY * sums(condition, late)
+    marks: Bools = moves_on[condition[trials.starts]]
+    return marks
+
+
+def _evened(trials: Trials, tested_on_new: Bools) -> Floats:
     """Weigh the trials so that no scenario says more of a person than their usual one does.
 
     Otherwise the few that keep coming back because they are missed would set the person's level.
+    Where skill is for new cases, the first meeting says most, and each later one less.
     """
     usual = trials.lengths / sums(trials.unit, trials.meetings == 0)
     meetings = np.bincount(trials.unit_scenario.key)[trials.unit_scenario.key]
-    weight: Floats = np.minimum(usual[trials.unit] / meetings, 1)
-    return weight
+    evened = np.minimum(usual[trials.unit] / meetings, 1)
+    return np.where(tested_on_new[trials.unit], 1 / (trials.meetings + 1), evened)
 
 
 def _typical(trials: Trials, training: Bools, picked: Bools) -> Bools:

@@ -46,13 +46,18 @@ def habits(practice: Practice) -> pl.DataFrame:
     # In a log with only right and wrong, an empty response is no missed trial.
     responded = recent if study.log.has_responses else recent.clear()
     errors = trials.filter(~pl.col("right")).drop_nulls(["response", "answer"])
+    # Whoever is at mastery lately has got over the errors of their earlier trials.
+    lately = recent.group_by("unit").agg(pl.mean("right"))
+    still_errs = pl.col("unit").is_in(
+        lately.filter(pl.col("right") < study.standard.mastery)["unit"].implode()
+    )
     tables = [
         _too_late(responded),
         _rushing(practice, recent),
-        _lean(errors),
+        _lean(errors).filter(still_errs),
         _guessing(study, responded),
-        _pair_confused(errors, len(study.options)),
-        _confident_errors(trials),
+        _pair_confused(errors, len(study.options)).filter(still_errs),
+        _confident_errors(trials).filter(still_errs),
         _repeated_errors(practice),
     ]
     return pl.concat(tables, how="diagonal_relaxed")

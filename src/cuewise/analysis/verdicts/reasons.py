@@ -154,7 +154,7 @@ class _Wording:
         elif row["lapsed_stop_trial"] is not None:
             state = "An earlier stop has lapsed"
         elif not row["judged"]:
-            state = "Too early to judge"
+            state = "Too little training to judge" if finished else "Too early to judge"
         elif row["misses_floor"]:
             state = "Not at the floor yet" if finished else "May not reach the floor as planned"
             if row["accuracy"] >= self.floor:

@@ -6,14 +6,16 @@ from scipy.special import ndtri
 
 from cuewise.analysis.verdicts.estimates import SMALLEST_CLASS, Estimates
 from cuewise.analysis.verdicts.practice import Practice
-from cuewise.core.arrays import NONE, Bools, Floats, changes, tally
+from cuewise.core.arrays import NONE, Bools, Floats, changes, pair_key, places, tally
 from cuewise.models.learner.ridge import logistic
 
 FEWEST_ERRORS = 3
-MANY_TRIALS, HARDLY_EVER = 20, 0.15
+MANY_TRIALS, HARDLY_EVER = 20, 0.25
 """Over so many trials, this share right is luck, and the answer still counts as never found."""
-NEVER_FOUND_SCORE = 2.3
-"""The standard errors by which an answer that is never found must fall short."""
+NEVER_FOUND_MARGIN = 0.3
+"""An answer that is never found must fall short by so many more standard errors than a weak one."""
+LATEST_OF_TOPIC = 10
+"""So many of a topic's trials count, even if some came before the stretch that is looked at."""
 
 
 def topic_trials(practice: Practice, estimates: Estimates, chosen: Bools) -> pl.DataFrame:
@@ -24,15 +26,15 @@ def topic_trials(practice: Practice, estimates: Estimates, chosen: Bools) -> pl.
     """
     study, by_answer = practice.study, estimates.coding.topic == "answer"
     known = study.best[practice.rows] != NONE if by_answer else True
-    places = np.flatnonzero(chosen & known & (estimates.topic < len(estimates.coding.topics)))
-    unit, right = practice.unit[places], practice.right[places]
-    response = study.trials["response"].gather(practice.rows[places])
+    rows = np.flatnonzero(chosen & known & (estimates.topic < len(estimates.coding.topics)))
+    unit, right = practice.unit[rows], practice.right[rows]
+    response = study.trials["response"].gather(practice.rows[rows])
     return pl.DataFrame(
         {
-            "place": places,
+            "place": rows,
             "unit": unit,
             "condition": study.conditions[unit],
-            "topic": estimates.topic[places],
+            "topic": estimates.topic[rows],
             "right": right,
         }
     ).with_columns(taken_for=pl.when(~pl.col("right") & by_answer).then(response))
@@ -56,7 +58,11 @@ def by_answer(practice: Practice, estimates: Estimates) -> pl.DataFrame:
     on the others by more than luck. `score` is that shortfall in standard errors.
     `always_missed` rests on the person's own trials alone.
     """
-    trials = topic_trials(practice, estimates, practice.looked_at)
+    # In a course that goes from topic to topic, the later half may hold only the end of one.
+    topic_key, _ = pair_key(practice.unit, estimates.topic)
+    latest = places(topic_key[::-1])[::-1] < LATEST_OF_TOPIC
+    trials = topic_trials(practice, estimates, practice.looked_at | latest)
+    trials = trials.with_columns(looked_at=practice.looked_at[trials["place"]])
     expected = _expected(practice, estimates, trials)
     table = tallied(
         trials.with_columns(expected=expected),
@@ -64,8 +70,11 @@ def by_answer(practice: Practice, estimates: Estimates) -> pl.DataFrame:
         condition=pl.first("condition"),
         expected=pl.sum("expected"),
         variance=(pl.col("expected") * (1 - pl.col("expected"))).sum(),
+        always_missed=(~pl.col("right").filter("looked_at").any())
+        & (pl.sum("looked_at") >= FEWEST_ERRORS),
+        is_current=pl.col("looked_at").any(),
         mended=pl.col("right").tail(4).all(),
-    )
+    ).filter("is_current")
     unit, topic = table["unit"].to_numpy(), table["topic"].to_numpy()
     right, count, variance = pl.col("right"), pl.col("trials"), pl.col("variance")
     peers = ("condition", "topic")
@@ -86,12 +95,12 @@ def by_answer(practice: Practice, estimates: Estimates) -> pl.DataFrame:
     lowest_usual = pl.min_horizontal(pl.col("class_accuracy") - 0.05, practice.study.standard.floor)
     low = (count - right >= FEWEST_ERRORS) & (right / count < lowest_usual) & ~pl.col("mended")
     hardly_ever = (right == 0) | (count >= MANY_TRIALS) & (right / count <= HARDLY_EVER)
-    never = low & hardly_ever & pl.col("others_find_it") & (pl.col("score") >= NEVER_FOUND_SCORE)
+    clearer = pl.col("score") >= clear + NEVER_FOUND_MARGIN
+    never = low & hardly_ever & pl.col("others_find_it") & clearer
     return table.with_columns(
         class_skill=pl.median("skill").over(peers),
         weak=never | low & (pl.col("score") >= clear),
         never_found=never,
-        always_missed=(right == 0) & (count >= FEWEST_ERRORS),
     )
 
 

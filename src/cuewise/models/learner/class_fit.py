@@ -16,6 +16,8 @@ _LEAST_TRIALS, _TRIALS_A_SCENARIO, _MOST_TRIALS = 40_000, 200, 500_000
 _MOST_CUES = 12
 _RECURRING = 0.1
 """The share of trials that must repeat a scenario for it to be something that people learn."""
+_PACES_DIFFER = 0.5
+"""The least standard deviation of people's paces, as a share of their class's."""
 _OF_SCENARIOS = "scenario", "scenario by condition"
 _OF_TOPICS = "topic", "topic by condition"
 
@@ -70,7 +72,9 @@ def fit_class(trials: Trials) -> tuple[ClassFit, Usual]:
         start = start._replace(scenario=0.0, scenario_drift=0.0)
     if not trials.topic.varies:
         start = start._replace(topic=0.0, topic_drift=0.0)
-    return ClassFit(ridge, start), usual
+    # The faster a class gains, the further it leaves behind someone who gains nothing.
+    spread = _PACES_DIFFER * float(ClassFit(ridge, start).pace(trials).mean())
+    return ClassFit(ridge, start._replace(pace=max(start.pace, spread**2))), usual
 
 
 def _beyond_the_class(trials: Trials) -> Floats:

@@ -22,6 +22,8 @@ _GAIN_DOUBT = 1.3
 """A person's coming gain has this standard deviation, as a multiple of their class's."""
 _LONGEST_LAG = 30
 """The most trials by which the responses are taken to lag behind a person's skill."""
+_LONGEST_DRIFT = 500
+"""People do not wander for ever, so a forecast allows for no more trials of drift than this."""
 _USUAL_INFORMATION = 0.15
 """What one trial says about log odds: p (1 - p), at an accuracy near 0.8."""
 _SUREST, _LEAST_SPREAD = 0.995, 0.1
@@ -87,17 +89,24 @@ class Outlook:
             followed.level.variance, sums(unmet.unit, by_topic**2 * offsets)
         )
 
-    def on_new_scenarios(self, units: Bools) -> Self:
-        """Give the outlook in which the marked units gain nothing from having met a scenario."""
+    def on_new_scenarios(self, units: Bools, repeated: Bools | bool = False) -> Self:
+        """Give the outlook in which the marked units gain nothing from the scenarios met so far.
+
+        Where the new ones will be `repeated`, they gain as much from that as they usually have.
+        """
         if not self._variances.scenario or not units.any():
             return self
         (met, unmet), changed = self._shares, copy(self)
-        marked = units[met.unit]
+        trials, marked = self._trials, units[met.unit]
+        usual = repeated * sums(trials.unit, np.log1p(trials.meetings)) / trials.lengths
+
+        def without_memory(shares: Shares) -> Shares:
+            lost = shares.recall * units[shares.unit]
+            start = shares.start + lost * usual[shares.unit]
+            return shares._replace(start=start, recall=shares.recall - lost)
+
         columns = (np.where(marked, *pair) for pair in zip(self._as_if_unmet, met, strict=True))
-        changed._shares = (
-            Shares._make(columns),
-            unmet._replace(recall=unmet.recall * ~units[unmet.unit]),
-        )
+        changed._shares = without_memory(Shares._make(columns)), without_memory(unmet)
         return changed
 
     def skill(self) -> Accuracy:
@@ -160,7 +169,8 @@ class Outlook:
         )
         pace_variance = level.pace_variance + class_doubt + (_GAIN_DOUBT * pace) ** 2
         moved = 2 * gain * level.covariance + gain**2 * pace_variance
-        variance: Floats = self._variance + moved + ahead * (variances.level_drift + topic_drift)
+        drifted = np.minimum(ahead, _LONGEST_DRIFT) * (variances.level_drift + topic_drift)
+        variance: Floats = self._variance + moved + drifted
         return variance
 
     def _accuracy(

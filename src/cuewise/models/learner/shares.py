@@ -40,7 +40,7 @@ class Shares(NamedTuple):
 def divide(
     trials: Trials, fit: ClassFit, usual: Usual, followed: Followed, typical: Bools
 ) -> tuple[Shares, Shares, Shares]:
-    """Give the met shares, the same as if they had never been met, and the unmet shares.
+    """Give the met shares, the same without people's own offsets on them, and the unmet shares.
 
     Scenarios weigh as much as in the `typical` trials.
     """
@@ -68,7 +68,7 @@ def divide(
     met = met._replace(start=met.start + topic[met.cell], doubt=met.doubt + doubt[met.cell])
     return (
         met._replace(start=met.start + own, doubt=met.doubt + own_doubt),
-        met._replace(recall=0 * met.recall, doubt=met.doubt + fit.variances.scenario),
+        met._replace(doubt=met.doubt + fit.variances.scenario),
         unmet._replace(
             start=unmet.start + topic, doubt=unmet.doubt + doubt + fit.variances.scenario
         ),
