@@ -156,8 +156,12 @@ def test_two_trials_of_a_drop_out_do_not_count_as_much_as_a_whole_run():
     assert "Over 3 people in “good”, accuracy went from 33% before advice to 70%" in summary
     assert "Over 3 people in “poor”, accuracy went from 33% before advice to 33%" in summary
     assert "trials: 1 person who had not finished" in report.html
+    assert "had such trials then, 3 people." in report.html
+    assert "had such trials then, 3 to 4" not in report.html
 
 
 def test_a_trials_time_is_that_of_both_its_responses():
-    times = study_with_a_drop_out().tables["blocks"]["rt_ms"]
+    report = study_with_a_drop_out()
+    assert "time is that of both" in report.html
+    times = report.tables["blocks"]["rt_ms"]
     assert times.to_list() == pytest.approx([2500] * len(times))

@@ -9,7 +9,7 @@ from cuewise.analysis.study import Study
 from cuewise.errors import counted, listed
 from cuewise.log.columns import ordinary_trials
 from cuewise.report.blocks import Block, Folded, Section, Table
-from cuewise.report.wording import Row, left_out
+from cuewise.report.wording import Row, both_responses, left_out
 
 ALPHA = 0.05
 _MEASURES = {
@@ -39,7 +39,7 @@ def section(study: Study, findings: Findings, shown: Sequence[int]) -> Section |
                 "Accuracy leaves out the contrast trials, whose answers are given by lot."
             )
         for _, rows in tests.with_row_index("row").group_by("effect", maintain_order=True):
-            blocks.append(_table(rows, findings.details["comparison_levels"]))
+            blocks.append(_table(study, rows, findings.details["comparison_levels"]))
         blocks.append(Folded("The tests", [_details(tests)]))
     for (factor, why), rows in skipped.group_by("effect", "why", maintain_order=True):
         measures = listed(map(_measure, rows.iter_rows(named=True)))
@@ -87,7 +87,7 @@ def _headline(tests: pl.DataFrame) -> str:
     return f"{made}. A difference shows (adjusted p < .05) in {named}."
 
 
-def _table(tests: pl.DataFrame, levels: pl.DataFrame) -> Table:
+def _table(study: Study, tests: pl.DataFrame, levels: pl.DataFrame) -> Table:
     levels = levels.filter(pl.col("row").is_in(tests["row"].cast(pl.Int64).implode()))
     names = levels["level"].unique(maintain_order=True).to_list()
     rows = []
@@ -102,7 +102,7 @@ def _table(tests: pl.DataFrame, levels: pl.DataFrame) -> Table:
         rows.append([_titled(row), *typical, *map(_unbroken, (_p(row["p_holm"]), worded(row)[2]))])
     caption = "Means over people."
     if "rt_ms" in tests["measure"]:
-        caption += " Those of response times are geometric means."
+        caption += " Those of response times are geometric means." + both_responses(study)
     if "strategy" in tests["measure"]:
         caption += " For strategy, the commonest is given with its share."
     if not any(character.isalpha() for character in "".join(names)):

@@ -12,7 +12,7 @@ from cuewise.errors import listed
 from cuewise.log.columns import ordinary_trials
 from cuewise.report.blocks import Block, Figure, Section
 from cuewise.report.charts import RED, SERIES, Axis, Band, Line, Mark, Rule, plot
-from cuewise.report.wording import by_condition, count_of_units, people, percent
+from cuewise.report.wording import both_responses, by_condition, count_of_units, people, percent
 
 
 def section(study: Study, findings: Findings, shown: Sequence[int]) -> Section | None:
@@ -38,6 +38,7 @@ def section(study: Study, findings: Findings, shown: Sequence[int]) -> Section |
             blocks.append(plot("people-left", "Who is left", how, marks, across, left))
         if curve["seconds"].count():
             how = "Each point is the geometric mean of the response times in a stretch of trials."
+            how += both_responses(study)
             marks, up = [*breaks, *_lines(lines, "seconds")], Axis("Seconds", low=0)
             blocks.append(plot("response-time-by-block", "Response time", how, marks, across, up))
     if findings.details["meetings"].height > 1:

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from cuewise.analysis.findings import Findings
-from cuewise.analysis.graded import means_over_people
+from cuewise.analysis.graded import means_over_people, unit_keys
 from cuewise.analysis.leavers import without_leavers
 from cuewise.analysis.reliance import BLOCKS
 from cuewise.analysis.study import Study
@@ -52,7 +52,10 @@ def section(study: Study, findings: Findings, shown: Sequence[int]) -> Section |
     headline = "\n".join(lines)
     if leavers := len(set(everyone["participant"]) - set(reliance["participant"])):
         lines.append(left_out(leavers))
-    parts, by_block = by_condition(reliance), by_condition(findings.tables["reliance_by_block"])
+    stayed = findings.tables["reliance_by_block"].join(
+        reliance, unit_keys(study).columns, "semi", maintain_order="left"
+    )
+    parts, by_block = by_condition(reliance), by_condition(stayed)
     blocks: list[Block] = [*lines, _accuracy_figure(parts)]
     blocks += _over_time(by_block, measure)
     blocks += [_following_table(parts), _accuracy_table(parts)]

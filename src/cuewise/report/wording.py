@@ -107,3 +107,10 @@ def left_out(count: int) -> str:
         f"Left out where they did under half of the usual trials: {people(count)} who had not "
         "finished."
     )
+
+
+def both_responses(study: Study) -> str:
+    """Give a sentence to add to a caption about response times, if they are sums."""
+    if not study.log.has("first_rt_ms"):
+        return ""
+    return " Where advice came between two responses, a trial's time is that of both."
