@@ -186,3 +186,14 @@ def test_a_sound_plays_from_the_onset(person, new_class, inspect, tmp_path):
     person.press("Start")
     expect(person.page.locator("audio")).to_have_js_property("ended", True)
     inspect(person, "sound")
+
+
+@pytest.mark.parametrize("viewport", [SMALL_PHONE, {"width": 1280, "height": 800}])
+def test_every_level_of_confidence_is_the_same_size(device, new_class, inspect, tmp_path, viewport):
+    person, levels = device(viewport=viewport), "confidence: [guessing, fairly sure, certain]\n"
+    person.start(new_class(write_bank(tmp_path, levels + PRACTICE)).url)
+    person.at_trial(1)
+    boxes = [button.bounding_box() for button in person.page.locator(".levels button").all()]
+    assert len(boxes) == 3
+    assert len({(round(box["y"]), round(box["width"]), round(box["height"])) for box in boxes}) == 1
+    inspect(person, "three-levels")

@@ -50,9 +50,7 @@ export async function choiceControl(options, { pictures, advice, start, signal }
   });
   giveKeys(buttons, signal);
   const grid = el("div", { class: "options" }, buttons);
-  // The columns are wide enough that no word is broken.
-  const words = options.flatMap((name) => label(name).split(" "));
-  grid.style.setProperty("--longest-word", Math.max(...words.map((word) => word.length)));
+  fitWords(grid, options);
   const element = el(
     "fieldset",
     {},
@@ -67,4 +65,10 @@ export function markChosen(parent, response) {
   for (const option of parent.querySelectorAll(".option")) {
     option.classList.toggle("chosen", option.value === response);
   }
+}
+
+/** Make a grid's columns wide enough that no word of these names is broken. */
+export function fitWords(grid, names) {
+  const words = names.flatMap((name) => label(name).split(" "));
+  grid.style.setProperty("--longest-word", Math.max(...words.map((word) => word.length)));
 }

@@ -1,6 +1,6 @@
 // How sure the person is: one more key press or tap after their response.
 
-import { giveKeys } from "./choice.js";
+import { fitWords, giveKeys } from "./choice.js";
 import { announce, button, el } from "./dom.js";
 import { absorbDoubleClick, onKey } from "./input.js";
 import { label, say } from "./words.js";
@@ -18,6 +18,7 @@ export function confidenceControl(labels, changeable, signal) {
     el("button", { type: "button", value: name, onclick: () => settle(name) }, label(name)),
   );
   const levels = el("div", { class: "levels" }, buttons);
+  fitWords(levels, labels);
   const change = changeable && button(say("change"), () => settle(null), "quiet");
   const element = el(
     "fieldset",
