@@ -1,8 +1,5 @@
 """Grades: one row a person, for a spreadsheet or a gradebook."""
 
-import re
-import unicodedata
-
 import polars as pl
 import sqlalchemy as sa
 
@@ -12,6 +9,7 @@ from cuewise.server.board.analysis import Analysis, analysis_of
 from cuewise.server.class_kinds import kind_of
 from cuewise.server.store import people
 from cuewise.server.store.classes import Class
+from cuewise.tables.values import as_enum
 from cuewise.task.model import Task
 
 
@@ -21,7 +19,7 @@ def grades(connection: sa.Connection, group: Class) -> pl.DataFrame:
     Everyone who joined has a row, and every phase with trials has a column. With several
     conditions, a phase's accuracy is over all of them, and the verdict is the one on the board.
     A test that is only part done has no accuracy, since a gradebook would take that for its mark.
-    The rows are sorted by name, and the accuracies have four decimals.
+    The rows are sorted by name.
     """
     kind_of(group).check_grades()
     roster = people.roster(connection, group.id)
@@ -32,14 +30,13 @@ def grades(connection: sa.Connection, group: Class) -> pl.DataFrame:
         verdicts = {name: units[row].get("verdict") for name, row in analysis.neediest.items()}
         pooled = mean_over_trials("accuracy")
         scored = analysis.phases.filter(pl.col("trials") > 0)
-        by_phase = scored.group_by("participant", "phase").agg(pooled.round(4))
+        by_phase = scored.group_by("participant", "phase").agg(pooled.round(10))
         part_done = _part_done_tests(analysis, group.task)
         accuracies = {
             (name, phase): accuracy
             for name, phase, accuracy in by_phase.rows()
             if (name, phase) not in part_done
         }
-    roster = sorted(roster, key=lambda each: _natural_order(each.name))
     names = [each.name for each in roster]
     columns = {
         "participant": pl.Series(names, dtype=pl.String),
@@ -51,14 +48,7 @@ def grades(connection: sa.Connection, group: Class) -> pl.DataFrame:
         heading = f"{phase} (phase)" if phase in columns else phase
         shares = [accuracies.get((name, phase)) for name in names]
         columns[heading] = pl.Series(shares, dtype=pl.Float64)
-    return pl.DataFrame(columns)
-
-
-def _natural_order(name: str) -> list[str | int]:
-    """Give a key that ignores case and accents, and puts `seat 9` before `seat 10`."""
-    letters = unicodedata.normalize("NFKD", name.casefold())
-    plain = "".join(letter for letter in letters if not unicodedata.combining(letter))
-    return [int(part) if part.isdecimal() else part for part in re.split(r"(\d+)", plain)]
+    return pl.DataFrame(columns).sort(as_enum(columns["participant"]), maintain_order=True)
 
 
 def _part_done_tests(analysis: Analysis, task: Task) -> set[tuple[str, str]]:
