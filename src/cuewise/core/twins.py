@@ -12,12 +12,21 @@ from itertools import product
 
 import numpy as np
 
-from cuewise.core.arrays import NONE, Floats, Ints, distinct_rows, first_rows, pair_key, tally
+from cuewise.core.arrays import (
+    NONE,
+    Floats,
+    Ints,
+    changes,
+    distinct_rows,
+    first_rows,
+    pair_key,
+    tally,
+)
+from cuewise.core.batches import in_batches
 
 PRIOR = 0.15
 """The share of people taken to ignore a cue, before their responses are seen."""
 _GUESSING, _CLOSENESS = np.array(list(product((0.03, 0.1, 0.2, 0.35, 0.5, 0.7, 1), (1, 4, 30)))).T
-_TRIALS_AT_ONCE = 500_000
 
 
 def chances_of_ignoring(
@@ -42,14 +51,15 @@ def chances_of_ignoring(
     models.append((alone, np.asarray(blurred)))
     prior = np.log([PRIOR / len(pools)] * len(pools) + [(1 - PRIOR) / 3] * 3)
 
-    cuts = np.unique(np.searchsorted(unit, unit[::_TRIALS_AT_ONCE]))
-    for rows in map(slice, cuts, [*cuts[1:], None]):
+    def of_some_units(rows: slice, _: Ints) -> None:
         some = unit[rows] - unit[rows][0]
         scores = prior[:, None] + [
             _evidence(some, pool[scenario[rows]], response[rows], shares) for pool, shares in models
         ]
         posterior = np.exp(scores[: len(pools)] - np.logaddexp.reduce(scores))
         chances[unit[rows][0] : unit[rows][-1] + 1, list(pools)] = posterior.T
+
+    in_batches(of_some_units, np.flatnonzero(changes(unit)), len(unit))
     return chances
 
 
