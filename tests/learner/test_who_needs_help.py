@@ -269,3 +269,20 @@ def test_one_persons_repeats_do_not_make_a_case_hard_for_the_class():
     hardest = report.html.partition("To go over with the class")[2].partition("</table>")[0]
     assert set(re.findall(r">(\d+)%<", hardest)) <= {"75"}
     assert report.tables["scenarios"].filter(pl.col("trials") >= 4)["accuracy"].min() < 0.5
+
+
+@pytest.mark.parametrize("warm_up_has_feedback", [0, 1])
+def test_a_start_on_other_cases_does_not_cost_the_credit_for_practice(warm_up_has_feedback):
+    person, trial = np.divmod(np.arange(20 * 72), 72)
+    drilled = trial >= 24
+    chance = np.where(drilled, 1 - 0.7 * 0.55 ** ((trial - 24) // 8), 0.3)
+    log = pl.DataFrame(
+        {
+            "participant": person,
+            "scenario": np.where(drilled, 100 + trial % 8, trial),
+            "correct": np.random.default_rng(0).random(len(trial)) < chance,
+            "feedback_given": drilled | warm_up_has_feedback,
+        }
+    )
+    # By the formula, the chance is already 96% at the sixth meeting.
+    assert cuewise.verdicts(log, planned=96)["forecast"].mean() > 0.85

@@ -113,6 +113,13 @@ def test_full_marks_are_what_the_header_says_even_if_nobody_got_them():
         ("name,id,Q1,Q2 / Ann,7,1,0 / Bo,8,1,1 / Ann,7,1,1", ["Ann", "Bo"]),
         ("name,id,Q1,Q2 / Ann,7,1,0 / Ann,8,1,1", ["Ann (7)", "Ann (8)"]),
         ("Surname,First name,Username,Q1,Q2 / X,A,u,1,0 / X,A,v,1,1", ["A X (u)", "A X (v)"]),
+        ("Student ID,Name,Email,Q1,Q2 / 1,A,,1,0 / 2,A,,1,1", ["A (1)", "A (2)"]),
+        (
+            "First name,Last name,RecipientEmail,Q1,Q2 / A,X,a,1,0 / A,X,b,1,1",
+            ["A X (a)", "A X (b)"],
+        ),
+        ("ResponseId,First name,Last name,Q1,Q2 / r1,,,1,0 / r2,,,1,1", ["r1", "r2"]),
+        ("First name,Last name,Q1,Q2 / Cher,,1,0 / Bo,Lee,1,1", ["Bo Lee", "Cher"]),
         ("Pupil,Q1,Q2 / Ann,1,0 / Bo,1,1", ["Ann", "Bo"]),
         ("name,Q1,Q2 / Ann,1,0 / Max,0,1", ["Ann", "Max"]),
         ("name,Q1,Q2 / Ann,1,0 / Bo,1,1 / ,2,1", ["Ann", "Bo"]),
@@ -196,6 +203,7 @@ def test_the_topic_to_teach_again_is_named(command):
         ("01/03/26, 19:24", "28/02/26, 23:05"),
         ("3/1/26 7:24 PM", "2/28/26 11:05 PM"),
         ("March 1st, 2026 at 7:24pm", "February 28th, 2026 at 11:05pm"),
+        ("26-03-01", "26-02-28"),
         ("1-Mar-26 19:24", "28-Feb-26 23:05"),
         ("2026/03/01 7:24:11 PM GMT+1", "2026/02/28 11:05:00 PM GMT+1"),
         ("Sun, 01 Mar 2026 19:24:00 +0000", "Sat, 28 Feb 2026 23:05:00 +0000"),
@@ -242,6 +250,7 @@ def test_a_row_of_topics_says_what_each_question_is_about():
     log, _ = read(rows, columns={"points": "Q#"})
     right = log.group_by("topic").agg(pl.sum("correct"), pl.len()).sort("topic")
     assert right.rows() == [("shapes", 0, 2), ("sums", 3, 4)]
+    assert "none" not in read(rows, columns={"points": "Q#", "cues": "none"})[0].columns
 
 
 @pytest.mark.parametrize("columns", [None, {"points": "P#"}])

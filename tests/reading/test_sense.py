@@ -243,3 +243,8 @@ def test_every_row_of_a_long_log_decides_what_is_a_cue(late):
     rare = read_back.filter(response="rare")
     assert rare.select("participant", "trial", "scenario").rows() == [("p38", 146, "1")]
     assert read_back["participant"].unique(maintain_order=True)[:3].to_list() == ["p0", "p1", "p2"]
+
+
+def test_cues_are_guessed_in_a_log_without_answers():
+    log, _ = read(table("scenario,size,correct / s1,big,1 / s2,big,0 / s3,small,1 / s4,small,1"))
+    assert log.columns[log.columns.index("scenario") + 1] == "size"

@@ -176,7 +176,7 @@ def _may_be_a_cue(sheet: Sheet, column: str) -> bool:
 
 
 def _by_scenario(columns: Sequence[pl.Series], scenario: pl.Series) -> list[Ints | None]:
-    """Give each column's value in each scenario; None for a column that has several in one."""
+    """Give each column's value in each scenario; None if it has several in one, or none in any."""
     rows = pl.DataFrame({str(place): cells for place, cells in enumerate(columns)})
     rows = rows.with_columns(scenario=scenario).drop_nulls("scenario")
     # The first rows rule out the columns that vary, which would make every row a different one.
@@ -186,7 +186,8 @@ def _by_scenario(columns: Sequence[pl.Series], scenario: pl.Series) -> list[Ints
         settled = {c.name: settle(group, size, codes_of(c).astype(np.int32)) for c in met[:, :-1]}
         steady = {name: values for name, (values, several) in settled.items() if not several.any()}
         rows = rows.select(*steady, "scenario")
-    return [steady.get(str(place)) for place in range(len(columns))]
+    filled = {name: values for name, values in steady.items() if (values != NONE).any()}
+    return [filled.get(str(place)) for place in range(len(columns))]
 
 
 def _other_names_for(answers: Ints, cues: Mapping[str, Ints]) -> Collection[str]:

@@ -13,6 +13,11 @@ from cuewise.tables.guessing import columns_named
 from cuewise.tables.sheet import Sheet
 from cuewise.tables.words import ANSWER_KEY, FULL_MARKS, SKIPPED, TOPICS, TOTALS
 
+_IDENTITIES = (
+    *("email emailaddress recipientemail", "id studentid userid"),
+    *("participant", *SYNONYMS["participant"]),
+)
+"""The columns that tell namesakes apart. Of those that are filled as often, the earliest wins."""
 _LETTERS = r"\p{L}"
 
 
@@ -71,17 +76,19 @@ def _names(sheet: Sheet) -> pl.Series | None:
     columns = columns or columns_named(sheet, ["firstname lastname surname"])
     if not columns:
         return None
-    names = pl.select(name=pl.concat_str(map(sheet.text, columns), separator=" "))
-    name, identity = pl.col("name"), pl.col("identity")
-    usual = ["email emailaddress", "id studentid userid", "participant", *SYNONYMS["participant"]]
-    for column in columns_named(sheet, usual, lambda column: column not in columns)[:1]:
-        if names["name"].has_nulls():
-            return None
+    name = pl.concat_str(map(sheet.text, columns), separator=" ", ignore_nulls=True)
+    people = pl.select(name=name.replace("", None))
+    headers = (found for names in _IDENTITIES for found in columns_named(sheet, [names]))
+    identities = [sheet.text(column) for column in headers if column not in columns]
+    if people["name"].has_nulls() and (identities or columns_named(sheet, ["responseid"])):
+        return None
+    if identities:
+        people = people.with_columns(identity=max(identities, key=pl.Series.count))
+        name, identity = pl.col("name"), pl.col("identity")
         is_shared = identity.drop_nulls().n_unique().over(name) > 1
         longer = pl.format("{} ({})", name, identity.fill_null("?"))
-        names = names.with_columns(identity=sheet.text(column))
-        names = names.with_columns(name=pl.when(is_shared).then(longer).otherwise(name))
-    return names["name"].alias(" and ".join(columns))
+        people = people.with_columns(name=pl.when(is_shared).then(longer).otherwise(name))
+    return people["name"].alias(" and ".join(columns))
 
 
 def _words(sheet: Sheet, outcomes: Sequence[str]) -> list[pl.Series]:

@@ -33,14 +33,16 @@ def one_row_a_question(reading: Reading) -> None:
         return
     columns = _paired(reading, found, leading)
     outcomes, questions = columns[leading], _questions(reading, leading, found[leading])
-    check_not_sideways(reading.sheet)
+    if "participant" not in reading.given:
+        check_not_sideways(reading.sheet)
     _check_files(reading, columns)
     sheet = quiz_rows.attempts(reading.sheet, outcomes)
     people = [] if "participant" in reading.given else quiz_rows.people(sheet, outcomes)
     cells = _cells(reading, sheet, columns)
     if "scenario" not in cells:
         cells["scenario"] = _in_each_quiz(reading, sheet, questions, people)
-    if (topics := quiz_rows.from_row(sheet, TOPICS, outcomes)).count():
+    topics = quiz_rows.from_row(sheet, TOPICS, outcomes)
+    if topics.count() and "cues" not in reading.given:
         cells["cues"] = topics
     asked = pl.concat(filled(sheet, [c]) & ~holds(sheet, c, NOT_MARKED) for c in outcomes)
     if leading == "response" and (reading.vocabulary or "answer" in cells):

@@ -31,8 +31,9 @@ SYNONYMS = {
         "prolificpid prolificid participantpublicid workerid pid sid userid user learnerid "
         "anonstudentid",
         "id runid username",
-        "studentname learnername fullname player",
+        "studentname learnername fullname",
         "email emailaddress",
+        "player",
     ),
     "trial": ("trialnumber trialnum trialnr trialno trialn ntrial trialindex trialcount orderid",),
     "scenario": (

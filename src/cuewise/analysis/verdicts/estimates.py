@@ -19,7 +19,7 @@ from cuewise.models.learner.trials import Trials
 SMALLEST_CLASS = 5
 """With fewer people to compare someone with, the standard alone decides."""
 FEWEST_TRIALS, ENOUGH_TRIALS = 10, 30
-_MOSTLY, _HARDLY = 0.8, 0.05
+_MOSTLY, _MANY, _HARDLY = 0.8, 0.25, 0.05
 
 
 @dataclass(frozen=True)
@@ -159,14 +159,22 @@ def _tested_on_new_cases(trials: Trials, training: Bools) -> Bools:
 def _moving_on(trials: Trials, training: Bools) -> Bools:
     """Mark the units whose condition drills a few scenarios, and then goes on to others.
 
-    The last third of such a run has repeats, but hardly any of a scenario from the first third.
+    Such training has many repeats in its first third, but hardly any of those scenarios come back
+    in its last.
     """
-    third = 3 * (np.arange(len(trials.unit)) - trials.starts[trials.unit])
-    third //= trials.lengths[trials.unit]
-    first_third = third[first_rows(*trials.unit_scenario)[trials.unit_scenario.key]]
-    condition, late = trials.condition.key, training & (trials.meetings > 0) & (third == 2)
-    moves_on = sums(condition, late & (first_third == 0)) < _HARDLY * sums(condition, late)
-    marks: Bools = moves_on[condition[trials.starts]]
+    unit, scenario = trials.unit[training], trials.unit_scenario.key[training]
+    lengths = np.bincount(unit, minlength=len(trials.starts))
+    rows = np.arange(len(unit))
+    third = 3 * (rows - (np.cumsum(lengths) - lengths)[unit]) // lengths[unit]
+    first = first_rows(scenario, trials.unit_scenario.size)[scenario]
+
+    def count(marks: Bools) -> Floats:
+        return sums(trials.condition.key[training], marks, trials.condition.size)
+
+    early, late = ((first < rows) & (third == which) for which in (0, 2))
+    drills = count(early) > _MANY * count(third == 0)
+    moves_on = drills & (count(late & (third[first] == 0)) < _HARDLY * count(late))
+    marks: Bools = moves_on[trials.condition.key[trials.starts]]
     return marks
 
 

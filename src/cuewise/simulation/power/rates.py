@@ -115,11 +115,8 @@ def differences(
     """
     from cuewise.analysis.comparison.differences import p_of_difference
 
-    if sought.measure not in units.columns or not units[sought.measure].count():
-        raise UsageError(
-            f"{task.name} gives no {sought.measure}; that needs a phase with `aid: after`, whose "
-            "adviser is sometimes right and sometimes wrong."
-        )
+    if sought.measure in OF_RELIANCE:
+        _check_advice(units, task, sought)
     shift = log1p(sought.size) if sought.measure == "rt" else sought.size
     rng, rows = np.random.default_rng(seed % 2**64), []
     for (length,), here in units.group_by("trials", maintain_order=True):
@@ -137,6 +134,22 @@ def differences(
             rows.append((length, size, "within" if paired else "between", sought.size, detected))
     names = {"trials": int, "participants": int, "design": str, "difference": float, "found": float}
     return pl.DataFrame(rows, names, orient="row")
+
+
+def _check_advice(units: pl.DataFrame, task: Task, sought: Difference) -> None:
+    """Refuse a measure of reliance that one of the two groups never gives."""
+    groups = {task.name: units}
+    if sought.factor is not None:
+        levels = task.factors[sought.factor][:2]
+        groups = {
+            f"{sought.factor}={it}": units.filter(pl.col(sought.factor) == it) for it in levels
+        }
+    for name, group in groups.items():
+        if sought.measure not in group.columns or not group[sought.measure].count():
+            raise UsageError(
+                f"{name} gives no {sought.measure}; that needs a phase with `aid: after`, whose "
+                "adviser is sometimes right and sometimes wrong. Or compare `accuracy`."
+            )
 
 
 def _two_levels(
