@@ -9,7 +9,7 @@ import polars as pl
 from cuewise.analysis.study import Study
 from cuewise.core import cla
 from cuewise.core.arrays import NONE, Bools, Floats, Ints, pair_key, settle
-from cuewise.core.batches import in_batches
+from cuewise.core.batches import in_batches, units_in
 from cuewise.core.told import feedback_rows
 from cuewise.errors import listed
 from cuewise.task.model import BEST
@@ -95,7 +95,7 @@ def _categorized(study: Study, response: Ints) -> tuple[Ints, Ints, Ints, Bools]
     told = told_after(study)
 
     def of_some_units(rows: slice, starts: Ints) -> tuple[Ints, Ints, Ints, Bools]:
-        key, size = pair_key(study.unit[rows] - study.unit[rows.start], scenario[rows] - NONE)
+        key, size = pair_key(units_in(rows, starts), scenario[rows] - NONE)
         chosen, right, after = response[rows], correct[rows], told[rows] - rows.start
         several = cla.contradicted(key, size, chosen, right, answer[rows])
         return (
@@ -160,7 +160,7 @@ def _has_several_best(study: Study, key: Ints, size: int) -> bool:
 
 def told_after(study: Study) -> Ints:
     """Find the row after which each trial's feedback came; the number of rows if it never did."""
-    rows = len(study.unit)
+    rows = study.trials.height
     told: Ints = np.arange(rows, dtype=np.int32)
     if "feedback_at" in study.trials.columns:
         trial = study.trials["trial"]

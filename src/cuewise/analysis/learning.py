@@ -12,6 +12,7 @@ from cuewise.analysis.graded import condition_key, means_over_people, with_units
 from cuewise.analysis.labels import labels, trials_table
 from cuewise.analysis.study import Study, study
 from cuewise.core.arrays import NONE, Ints, first_rows, pair_key, tally
+from cuewise.core.batches import in_batches, units_in
 from cuewise.core.cla import CATEGORIES, COUNTS, upper_group
 from cuewise.errors import CuewiseError, CuewiseWarning, UsageError, suggestion
 from cuewise.log.reader import LogSource
@@ -83,7 +84,10 @@ def findings(study: Study) -> Findings:
 
 
 def _count_categories(group: Ints, groups: int, category: Ints) -> pl.DataFrame:
-    counts = tally(group, groups, category, len(CATEGORIES))
+    return _as_table(tally(group, groups, category, len(CATEGORIES)))
+
+
+def _as_table(counts: Ints) -> pl.DataFrame:
     return pl.DataFrame(
         {"trials": counts.sum(axis=1), **dict(zip(CATEGORIES, counts.T, strict=True))}
     )
@@ -91,8 +95,13 @@ def _count_categories(group: Ints, groups: int, category: Ints) -> pl.DataFrame:
 
 def by_participant(study: Study, category: Ints) -> pl.DataFrame:
     """Count each unit's categories, and give their proficiency and group."""
+
+    def of_some_units(rows: slice, starts: Ints) -> Ints:
+        return tally(units_in(rows, starts), len(starts), category[rows], len(CATEGORIES))
+
     assessed = pl.when(pl.Series(labels(study).assessed))
-    table = _count_categories(study.unit, len(study.starts), category).with_columns(
+    counts = np.concatenate(in_batches(of_some_units, study.starts, len(category)))
+    table = _as_table(counts).with_columns(
         proficiency=assessed.then((EFFECTIVE / INEFFECTIVE).fill_nan(None)),
         effective_share=assessed.then(EFFECTIVE_SHARE),
     )

@@ -28,3 +28,9 @@ def in_batches(work: Callable[[slice, Ints], T], starts: Ints, rows: int) -> lis
         return [work(*batches[0])]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         return list(pool.map(work, *zip(*batches, strict=True)))
+
+
+def units_in(rows: slice, starts: Ints) -> Ints:
+    """Give each row of a batch its unit, numbered from 0 within the batch."""
+    lengths = np.diff(starts, append=rows.stop - rows.start)
+    return np.repeat(np.arange(len(starts), dtype=np.int32), lengths)

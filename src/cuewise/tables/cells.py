@@ -38,7 +38,7 @@ class Distinct:
     @property
     def varies_in_case(self) -> bool:
         """Whether two names differ in case or spaces only."""
-        return self.keys is not self.names and self.keys.n_unique() < self.names.n_unique()
+        return self.keys.n_unique() < self.names.n_unique()
 
     @property
     def tallies(self) -> Ints:
@@ -60,8 +60,8 @@ class Distinct:
 
 def keys(texts: pl.Series) -> pl.Series:
     """Give the `key` of each text."""
-    if not texts.str.contains(r"[^a-z0-9_/-]").any():  # As with most codes, nothing would change.
-        return texts
+    if not texts.str.contains(r"[^ -~]|\.|  |^ | $").any():  # As with most names, only case counts.
+        return texts.str.to_lowercase()
     plain = texts.str.normalize("NFC").str.replace_many(FULL_WIDTH).str.to_lowercase()
     return plain.str.replace_all(r"\s+", " ").str.replace(ENDING, "$1$2")
 
