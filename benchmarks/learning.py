@@ -61,8 +61,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         for ending, cues, form in (
             *((ending, cues, "plain") for cues in (0, 5) for ending in ("parquet", "csv")),
-            ("parquet", 5, "text"),
-            ("csv", 5, "text"),
+            *((ending, 5, form) for form in ("text", "worded") for ending in ("parquet", "csv")),
             ("parquet", 5, "shuffled"),
         ):
             path = Path(scratch, f"log.{ending}")

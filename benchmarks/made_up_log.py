@@ -1,4 +1,4 @@
-"""Write a made-up log: PATH PEOPLE TRIALS SCENARIOS OPTIONS CUES plain|text|long|shuffled."""
+"""Write a made-up log: PATH PEOPLE TRIALS SCENARIOS OPTIONS CUES plain|text|worded|long|shuffled."""
 
 import sys
 
@@ -43,6 +43,15 @@ if __name__ == "__main__":
             participant=pl.format("trainee-{}", pl.col("participant").hash() % 10**10),
             scenario=pl.format("case_{}", "scenario"),
             rt_ms=pl.col("rt_ms") + 0.25,
+        )
+    if form == "worded":  # People in order, and names with capitals, spaces and more levels.
+        cues = [name for name in log.columns if name.startswith("cue")]
+        words = pl.Series(["Day", "Dense scrub", "Mountainous"])
+        log = log.with_columns(
+            *(words.gather(log["scenario"] // 2**n % 3).alias(cue) for n, cue in enumerate(cues)),
+            pl.col("response", "answer").str.replace("o", "Kind "),
+            scenario=pl.format("Scene {}", "scenario"),
+            rt_ms=pl.col("rt_ms") + 0.5,
         )
     log = log.sample(fraction=1, shuffle=True, seed=1) if form == "shuffled" else log
     log.write_csv(path) if path.endswith("csv") else log.write_parquet(path)

@@ -29,7 +29,8 @@ def in_order(texts: pl.Series) -> pl.Series:
     text = pl.col("text")
     stem = text.str.strip_chars_end("0123456789")
     order = text.cast(pl.Float64, strict=False), stem.str.to_lowercase(), text.str.len_bytes(), text
-    return texts.drop_nulls().unique().to_frame("text").sort(order, nulls_last=True).to_series()
+    different = texts.drop_nulls().unique(maintain_order=True)  # They are often sorted already.
+    return different.to_frame("text").sort(order, nulls_last=True).to_series()
 
 
 def commonest(texts: pl.Series, rows: Ints) -> pl.Series:
