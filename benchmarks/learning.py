@@ -7,6 +7,7 @@ from pathlib import Path
 from harness import CUEWISE, best_of, in_process, report
 
 MAKE = [sys.executable, Path(__file__).with_name("made_up_log.py")]
+ROUNDS = 5
 USUAL = (15_625, 128, 32, 3, 5, "plain")
 SHAPES = {
     "30 people": (30, 128, 32, 3, 5, "plain"),
@@ -46,14 +47,24 @@ def time_one(way: str, path: str) -> None:
     print(*count(path), best_of(lambda: count(path), 5))
 
 
+def one_process(way: str, path: Path) -> tuple[float, float, list[float]]:
+    _, peak, printed = in_process([sys.executable, __file__, way, path])
+    *counts, seconds = map(float, printed.split())
+    return seconds, peak, counts
+
+
 def beside_pandas(path: Path, work: str) -> None:
-    (_, our_peak, ours), (_, their_peak, theirs) = (
-        in_process([sys.executable, __file__, way, path]) for way in ("with_cuewise", "with_pandas")
-    )
-    (*our_counts, ours), (*their_counts, theirs) = (map(float, it.split()) for it in (ours, theirs))
+    """Let the two take turns, since a shared machine has slow spells that outlast a process."""
+    rounds = [
+        (one_process("with_cuewise", path), one_process("with_pandas", path)) for _ in range(ROUNDS)
+    ]
+    rounds.sort(key=lambda both: both[1][0] / both[0][0])
+    ratios = [theirs[0] / ours[0] for ours, theirs in rounds]
+    (ours, our_peak, our_counts), (theirs, their_peak, their_counts) = rounds[ROUNDS // 2]
     if our_counts != their_counts:
         raise SystemExit(f"the counts differ: {our_counts} and {their_counts}")
-    beside = f"pandas: {theirs:.2f} s, {their_peak:,.0f} MB; {theirs / ours:.1f}x"
+    ratio = f"{theirs / ours:.1f}x ({ratios[0]:.1f} to {ratios[-1]:.1f})"
+    beside = f"pandas: {theirs:.2f} s, {their_peak:,.0f} MB; {ratio}"
     report(f"`learning`, {work}", ours, our_peak, beside)
 
 

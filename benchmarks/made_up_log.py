@@ -1,4 +1,4 @@
-"""Write a made-up log: PATH PEOPLE TRIALS SCENARIOS OPTIONS CUES plain|text|worded|long|shuffled."""
+"""Write a log: PATH PEOPLE TRIALS SCENARIOS OPTIONS CUES plain|text|worded|long|shuffled."""
 
 import sys
 
