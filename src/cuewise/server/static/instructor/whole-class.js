@@ -99,8 +99,9 @@ function pendingNote([line, actions]) {
 
 // On a phone it would push the list of people out of sight.
 const wide = matchMedia("(min-width: 64rem)");
+const panel = byId("whole-class"); // A team's board removes it later.
 wide.onchange = () => {
-  byId("whole-class").open = wide.matches;
+  panel.open = wide.matches;
 };
 wide.onchange();
 
