@@ -232,7 +232,9 @@ def clocks(reading: Reading) -> dict[str, list[pl.Series]]:
 def _check_clocks(reading: Reading, steps: _Steps) -> None:
     """Refuse rows that go back in time, as in an export that starts with the latest attempt."""
     readable = clocks(reading)
-    for column in set(_columns(reading, _CLOCKS)).difference(readable):
+    for column in _columns(reading, _CLOCKS):
+        if column in readable:
+            continue
         if reading.sheet.distinct(column).texts.str.contains(LIKE_A_DATE).any():
             reading.doubts.append(
                 f"The dates in {column} could not be read, so the rows were taken to start with "

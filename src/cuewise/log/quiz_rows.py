@@ -13,10 +13,8 @@ from cuewise.tables.guessing import columns_named
 from cuewise.tables.sheet import Sheet
 from cuewise.tables.words import ANSWER_KEY, FULL_MARKS, SKIPPED, TOPICS, TOTALS
 
-_IDENTITIES = (
-    *("email emailaddress recipientemail", "id studentid userid"),
-    *("participant", *SYNONYMS["participant"]),
-)
+USUAL_PEOPLE = ("participant", *SYNONYMS["participant"])
+_IDENTITIES = ("email emailaddress recipientemail", "id studentid userid", *USUAL_PEOPLE)
 """The columns that tell namesakes apart. Of those that are filled as often, the earliest wins."""
 _LETTERS = r"\p{L}"
 
@@ -53,7 +51,7 @@ def people(sheet: Sheet, outcomes: Sequence[str]) -> list[pl.Series]:
     """Give the columns that say whose each attempt is; none where the usual ones will do."""
     if (names := _names(sheet)) is not None:
         return [names]
-    if columns_named(sheet, ["participant", *SYNONYMS["participant"]]):
+    if columns_named(sheet, USUAL_PEOPLE):
         return []
     for headers in "recipientemail", "responseid":
         found = [sheet.text(column) for column in columns_named(sheet, [headers])]

@@ -11,7 +11,6 @@ from cuewise.log import quiz_rows
 from cuewise.log.hints import check_not_sideways
 from cuewise.log.participants import part_names
 from cuewise.log.points import MOST, points_and_most
-from cuewise.log.roles import SYNONYMS
 from cuewise.log.state import Reading
 from cuewise.tables.cells import blanked
 from cuewise.tables.contents import filled, holds, parts_fitting, pattern_of
@@ -132,7 +131,7 @@ def _in_each_quiz(
 def _who(reading: Reading, sheet: Sheet) -> list[pl.Series]:
     """Give the columns that will name the participants, where the quiz itself chose none."""
     named = [column for column in reading.given.get("participant", ()) if sheet.find(column)]
-    usual = columns_named(sheet, ["participant", *SYNONYMS["participant"]])
+    usual = columns_named(sheet, quiz_rows.USUAL_PEOPLE)
     return list(map(sheet.text, sheet.columns(named) if "participant" in reading.given else usual))
 
 

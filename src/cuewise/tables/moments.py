@@ -31,9 +31,9 @@ def moments(sheet: Sheet, column: str) -> list[pl.Series]:
     texts = distinct.texts
     for padding, plain in _PADDING.items():
         texts = texts.str.replace_all(padding, plain)
-    readings = []
+    readings, first = [], texts.drop_nulls().head(1)
     for date, time in product(_DATES + _SHORT_DATES + _WORDED_DATES, _TIMES):
-        if texts.drop_nulls().head(1).str.to_datetime(date + time, strict=False).count():
+        if first.str.to_datetime(date + time, strict=False).count():
             read = texts.str.to_datetime(date + time, strict=False)
             # `%Y` also takes `26`, for a year of the Roman Empire.
             if read.count() == texts.count() and (read.dt.year() > 1000).all():

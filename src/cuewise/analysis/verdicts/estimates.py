@@ -74,7 +74,7 @@ def estimate(practice: Practice) -> Estimates:
     now = outlook.on_new_scenarios(tested_on_new | never_again)
     # Adaptive practice brings back only what was missed, so it gives no credit for memory either.
     unrecalled = tested_on_new & (sums(trials.unit, picked) > 0) | never_again
-    moving_on = _moving_on(trials, training) & ~unrecalled
+    moving_on = ~unrecalled & (_moving_on(trials, training) if fit.variances.scenario else False)
     later = outlook.on_new_scenarios(unrecalled | moving_on, repeated=moving_on)
     forecast, low, high = later.forecast(quarter, ahead, has_feedback)
     judged = done >= np.clip(quarter, FEWEST_TRIALS, ENOUGH_TRIALS)
@@ -163,13 +163,13 @@ def _moving_on(trials: Trials, training: Bools) -> Bools:
     in its last.
     """
     unit, scenario = trials.unit[training], trials.unit_scenario.key[training]
-    lengths = np.bincount(unit, minlength=len(trials.starts))
+    condition, lengths = trials.condition.key[training], np.bincount(unit)
     rows = np.arange(len(unit))
     third = 3 * (rows - (np.cumsum(lengths) - lengths)[unit]) // lengths[unit]
     first = first_rows(scenario, trials.unit_scenario.size)[scenario]
 
     def count(marks: Bools) -> Floats:
-        return sums(trials.condition.key[training], marks, trials.condition.size)
+        return sums(condition, marks, trials.condition.size)
 
     early, late = ((first < rows) & (third == which) for which in (0, 2))
     drills = count(early) > _MANY * count(third == 0)

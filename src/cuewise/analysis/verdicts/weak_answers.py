@@ -58,10 +58,7 @@ def by_answer(practice: Practice, estimates: Estimates) -> pl.DataFrame:
     on the others by more than luck. `score` is that shortfall in standard errors.
     `always_missed` rests on the person's own trials alone.
     """
-    # In a course that goes from topic to topic, the later half may hold only the end of one.
-    topic_key, _ = pair_key(practice.unit, estimates.topic)
-    latest = places(topic_key[::-1])[::-1] < LATEST_OF_TOPIC
-    trials = topic_trials(practice, estimates, practice.looked_at | latest)
+    trials = topic_trials(practice, estimates, _with_latest_of_topics(practice, estimates))
     trials = trials.with_columns(looked_at=practice.looked_at[trials["place"]])
     expected = _expected(practice, estimates, trials)
     table = tallied(
@@ -102,6 +99,17 @@ def by_answer(practice: Practice, estimates: Estimates) -> pl.DataFrame:
         weak=never | low & (pl.col("score") >= clear),
         never_found=never,
     )
+
+
+def _with_latest_of_topics(practice: Practice, estimates: Estimates) -> Bools:
+    """Mark the trials that are looked at, and each topic's latest ones.
+
+    In a course that goes from topic to topic, the later half may hold only the end of one.
+    """
+    if practice.looked_at.all():
+        return practice.looked_at
+    topic, _ = pair_key(practice.unit, estimates.topic)
+    return practice.looked_at | (places(topic[::-1])[::-1] < LATEST_OF_TOPIC)
 
 
 def weakest(answers: pl.DataFrame) -> pl.DataFrame:
