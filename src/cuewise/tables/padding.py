@@ -30,12 +30,18 @@ def without_padding(sheet: Sheet) -> Sheet:
 
 def _without_rows(sheet: Sheet, cells: Mapping[str, Sequence[str]], why: str) -> Sheet:
     """Leave out the rows in which every column holds one of the given texts."""
-    matching = pl.repeat(bool(cells), sheet.raw.height, eager=True)
+    rows = None
     for column, texts in cells.items():
-        matching &= holds(sheet, column, texts)
-        if not matching.any():
+        if rows is None:
+            rows = holds(sheet, column, texts).arg_true()
+        else:  # Only the rows that have matched so far are read.
+            suspects = sheet.with_rows(sheet.raw.select(column)[rows], rows.to_numpy())
+            rows = rows.filter(holds(suspects, column, texts))
+        if rows.is_empty():
             return sheet
-    return sheet.keep(~matching, why)
+    if rows is None:
+        return sheet
+    return sheet.keep(pl.repeat(True, sheet.raw.height, eager=True).scatter(rows, False), why)
 
 
 def _without_units(sheet: Sheet) -> Sheet:
