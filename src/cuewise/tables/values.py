@@ -108,9 +108,10 @@ def parsed(sheet: Sheet, column: str, *, whole: bool = False) -> tuple[pl.Series
     written = sheet.distinct(column).texts if coded else cells
     if cells.dtype.is_numeric() or (written.dtype == pl.String and not sheet.decimal_comma):
         # Most columns are plain numbers. A lazy frame casts them on all cores.
-        read = written.to_frame().lazy().cast(pl.Float64, strict=False).collect().to_series()
+        cast = written.to_frame().lazy().cast(pl.Float64, strict=False)
+        read = cast.collect().to_series().rechunk()
         finite = read.is_finite().all()
-        if read.count() == written.count() and (finite or not read.is_infinite().any()):
+        if _unread_are_empty(written, read) and (finite or not read.is_infinite().any()):
             read = narrowed(read if finite else read.fill_nan(None))
             return (sheet.distinct(column).in_rows(read) if coded else read), None
     distinct = sheet.distinct(column)
@@ -121,6 +122,13 @@ def parsed(sheet: Sheet, column: str, *, whole: bool = False) -> tuple[pl.Series
     read = _with_points(sheet, column, plain.str.strip_chars()).cast(pl.Float64, strict=False)
     unread = texts.is_not_null() & ~read.is_finite().fill_null(False)
     return distinct.in_rows(narrowed(read)).alias(column), distinct.first(unread)
+
+
+def _unread_are_empty(written: pl.Series, read: pl.Series) -> bool:
+    """Tell whether each cell that gave no number says that there is none, as R's `NA` does."""
+    if read.count() == written.count():
+        return True
+    return not without(written.filter(read.is_null()).unique(), NO_NUMBER).count()
 
 
 def _with_points(sheet: Sheet, column: str, texts: pl.Series) -> pl.Series:
