@@ -78,7 +78,7 @@ def identifiers(texts: pl.Series, decimal_comma: bool) -> pl.Series:
 
 def looked_up(values: pl.Series, places: pl.Series | Ints) -> pl.Series:
     """Give the value at each place. A frame does this in half the time of `Series.gather`."""
-    return values.to_frame()[pl.Series(places).cast(pl.UInt32)].to_series()
+    return values.to_frame()[pl.Series(places).cast(pl.UInt32)].to_series().rechunk()
 
 
 def tallies(codes: pl.Series, size: int) -> Ints:
@@ -119,6 +119,12 @@ def is_text(cells: pl.Series) -> bool:
     return isinstance(cells.dtype, pl.String | pl.Categorical | pl.Enum)
 
 
+def texts_in(cells: pl.Series) -> pl.Series:
+    """Give the texts of a column that `compact` made, without going through its rows if it can."""
+    kind = cells.dtype
+    return kind.categories.to_series() if isinstance(kind, pl.Categorical) else cells
+
+
 def own_categories() -> pl.Categorical:
     """Make a type for one column's repeated texts, which shares its codes with no other."""
     return pl.Categorical(pl.Categories.random())
@@ -129,14 +135,17 @@ def blanked(cells: pl.Series, marked: pl.Series) -> pl.Series:
     return cells.zip_with(~marked.fill_null(False), cells.clear(1)) if marked.any() else cells
 
 
-def compact(rows: pl.LazyFrame, *, hashed: bool = False) -> pl.DataFrame:
+def compact(
+    rows: pl.LazyFrame, *, start: pl.LazyFrame | None = None, hashed: bool = False
+) -> pl.DataFrame:
     """Collect a table, storing the texts that repeat only once.
 
+    The first rows show which columns repeat. `start` gives them, where that is quicker.
     Comparing a cell with a few usual texts is quicker than hashing it, unless the source has
     `hashed` its texts already, as Parquet has.
     """
     columns = []
-    for cells in rows.head(1024).collect().select(pl.col(pl.String)):
+    for cells in (rows if start is None else start).head(1024).collect().select(pl.col(pl.String)):
         usual = cells.drop_nulls().unique()
         if 4 * len(usual) <= len(cells):
             column, kind = pl.col(cells.name), own_categories()

@@ -11,13 +11,13 @@ from cuewise.progress import Progress
 from cuewise.tables import delimited, formats, records
 from cuewise.tables.cells import compact
 from cuewise.tables.delimited import Layout, find_layout
+from cuewise.tables.file_text import LARGE_BYTES, FileText, left_on_disk, loaded_text
 from cuewise.tables.files import PARQUET, STATISTICS, WORKBOOKS, File
 from cuewise.tables.formats import Piece
 from cuewise.tables.header import Header
 from cuewise.tables.sheet import Part
 from cuewise.tables.text import as_utf8
 
-_BATCH_BYTES = 2**22
 _NOT_TABLES = {
     rb"%PDF-": "a PDF; give the table of trials itself",
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]": "a picture; give the table of trials itself",
@@ -54,17 +54,23 @@ class Loader:
         size = 0
         for done, file in enumerate(files):
             progress("Reading", done, len(files))
-            data = file.read()
+            on_disk = None if self.encoding else left_on_disk(file)
+            data = on_disk.loaded if on_disk else file.read()
             piece = self._binary(file, data)
-            if not piece:
-                batch += self._text(file, as_utf8(data, file.name, self.encoding))
-                size += len(data)
-            if piece or size > _BATCH_BYTES:
+            if piece or on_disk or size > LARGE_BYTES:
                 yield from _parsed(batch)
                 batch, size = [], 0
             if piece:
                 yield piece
+            elif on_disk:
+                yield from _parsed(list(self._text(file, on_disk)))
+            else:
+                batch += self._text(file, self._decoded(file, data))
+                size += len(data)
         yield from _parsed(batch)
+
+    def _decoded(self, file: File, data: bytes) -> FileText:
+        return loaded_text(as_utf8(data, file.name, self.encoding))
 
     def _binary(self, file: File, data: bytes) -> Piece | None:
         """Read a file that is not text."""
@@ -81,24 +87,24 @@ class Loader:
                 raise CuewiseError(f"{file.name}: this is {what}.")
         return None
 
-    def _text(self, file: File, data: bytes) -> Iterator[_Unparsed]:
+    def _text(self, file: File, text: FileText) -> Iterator[_Unparsed]:
         for parser in self.parsers:
-            if (results := parser(data, file)) is not None:
+            if (results := parser(text, file)) is not None:
                 for result in results:
                     part = Part(file.name, "", 0, (), result.place, file.path, doubt=result.doubt)
                     yield _Unparsed(replace(part, from_records=True), result.records, None)
                 return
+        data = text.loaded
         first_line = data[: data.find(b"\n") + 1]
         layout = self._layouts.get(first_line) or find_layout(data, file.name, self.header)
         if layout.lines_above == 1 and first_line:
             self._layouts[first_line] = layout
 
         def place(row: int) -> str:  # It is seldom needed, so it reads the file again.
-            text = as_utf8(file.read(), file.name, self.encoding)
-            return f"{file.name}:{layout.line_of(text, row)}"
+            return f"{file.name}:{layout.line_of(self._decoded(file, file.read()), row)}"
 
         part = Part(file.name, "", 0, layout.names, place, file.path, layout.separator)
-        yield _Unparsed(part, data, layout)
+        yield _Unparsed(part, text, layout)
 
 
 def _parsed(batch: Sequence[_Unparsed]) -> Iterator[Piece]:

@@ -9,6 +9,7 @@ from typing import Any
 import polars as pl
 
 from cuewise.errors import CuewiseError
+from cuewise.tables.file_text import FileText
 from cuewise.tables.files import File
 from cuewise.tables.header import headers
 
@@ -26,8 +27,8 @@ class Result:
     doubt: str = ""
 
 
-Parser = Callable[[bytes, File], list[Result] | None]
-"""Finds the results in a file's UTF-8 text, or gives None if the format is not its own."""
+Parser = Callable[[FileText, File], list[Result] | None]
+"""Finds the results in a file's text, or gives None if the format is not its own."""
 
 
 def fields(records: Sequence[Record], name: str) -> list[str]:

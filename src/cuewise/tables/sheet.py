@@ -160,8 +160,8 @@ class Sheet:
         """Turn cells into text without stray spaces or the guard against formulas."""
         texts = (cells.fill_nan(None) if cells.dtype.is_float() else cells).cast(pl.String)
         texts = texts.str.strip_chars()
-        if self.parts[0].separator and texts.str.starts_with("'").any():
-            texts = texts.str.replace(GUARDED, "$1")
+        if texts.str.contains(r"^'|\r").any() and any(part.separator for part in self.parts):
+            texts = texts.str.replace(GUARDED, "$1").str.replace_all("\r\n", "\n", literal=True)
         return blanked(texts, texts == "")
 
     def text(self, column: str) -> pl.Series:

@@ -10,6 +10,7 @@ from cuewise.log.hints import Roles
 from cuewise.log.tools.components import component_roles
 from cuewise.log.tools.tool import MILLISECONDS, NO_TRIAL, Tool
 from cuewise.tables.contents import filled
+from cuewise.tables.file_text import FileText
 from cuewise.tables.files import File
 from cuewise.tables.records import Record, Result
 from cuewise.tables.sheet import Sheet
@@ -39,15 +40,15 @@ class EPrime(Tool):
         return sheet.keep(filled(sheet, roles["response"] + roles["correct"]), NO_TRIAL)
 
 
-def parse(data: bytes, file: File) -> list[Result] | None:
+def parse(source: FileText, file: File) -> list[Result] | None:
     """Make a row of each innermost frame, with the attributes of the frames around it.
 
     E-Prime writes a frame when it ends, so an outer frame follows those inside it. As in E-DataAid,
     an outer attribute whose name is taken gets its level's name: `Procedure[Block]`.
     """
-    if not re.match(rb"\s*\*\*\* Header Start", data):
+    if not re.match(rb"\s*\*\*\* Header Start", source.loaded):
         return None
-    text, name = data.decode(), file.name
+    text, name = source.whole(), file.name
     rows: list[Record] = []
     lines: list[int] = []
     depths: list[int] = []

@@ -13,6 +13,7 @@ from typing import Any
 
 from cuewise.errors import CuewiseError
 from cuewise.log.tools.xapi import rows_in
+from cuewise.tables.file_text import FileText
 from cuewise.tables.files import File
 from cuewise.tables.records import MOST_NESTING, Record, Result, too_deep
 
@@ -28,15 +29,16 @@ def study_result(path: PurePath) -> str:
     return folders[-1] if folders else ""
 
 
-def parse(data: bytes, file: File) -> list[Result] | None:
+def parse(text: FileText, file: File) -> list[Result] | None:
     """Find each person's trials in a file of JSON."""
-    if file.path.suffix.lower() not in (".json", ".jsonl", ".ndjson") and not _JSON.match(data):
+    start = text.loaded
+    if file.path.suffix.lower() not in (".json", ".jsonl", ".ndjson") and not _JSON.match(start):
         # A component that was left at once, or that only stores a word, has no table either.
-        return [] if study_result(file.path) and b"\n" not in data.strip() else None
+        return [] if study_result(file.path) and b"\n" not in start.strip() else None
     results: list[Result] = []
     loose: list[tuple[int, Record]] = []
     last_line = 0
-    for line, value, closed in _values(data.decode(), file.name):
+    for line, value, closed in _values(text.whole(), file.name):
         place = f"{file.name}:{line}"
         if _is_trial(value):
             loose.append((line, value))
