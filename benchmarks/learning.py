@@ -73,6 +73,7 @@ def main() -> None:
         for ending, cues, form in (
             *((ending, cues, "plain") for cues in (0, 5) for ending in ("parquet", "csv")),
             *((ending, 5, form) for form in ("text", "worded") for ending in ("parquet", "csv")),
+            *(("csv", 5, form) for form in ("windows", "r")),
             ("parquet", 5, "shuffled"),
         ):
             path = Path(scratch, f"log.{ending}")

@@ -1,4 +1,7 @@
-"""Write a log: PATH PEOPLE TRIALS SCENARIOS OPTIONS CUES plain|text|worded|long|shuffled."""
+"""Write a log: PATH PEOPLE TRIALS SCENARIOS OPTIONS CUES FORM.
+
+The form is plain, text, worded, windows, r, long or shuffled.
+"""
 
 import sys
 
@@ -38,7 +41,7 @@ def made_up(people: int, trials: int, scenarios: int, options: int, cues: int, p
 if __name__ == "__main__":
     path, *sizes, form = sys.argv[1:]
     log = made_up(*map(int, sizes), "cohort/site-north/participant-" * 2 if form == "long" else "p")
-    if form == "text":  # Identifiers in no order, and times with decimals.
+    if form in ("text", "windows", "r"):  # Identifiers in no order, and times with decimals.
         log = log.with_columns(
             participant=pl.format("trainee-{}", pl.col("participant").hash() % 10**10),
             scenario=pl.format("case_{}", "scenario"),
@@ -54,4 +57,11 @@ if __name__ == "__main__":
             rt_ms=pl.col("rt_ms") + 0.5,
         )
     log = log.sample(fraction=1, shuffle=True, seed=1) if form == "shuffled" else log
-    log.write_csv(path) if path.endswith("csv") else log.write_parquet(path)
+    saved_as = {}
+    if form == "windows":  # As a spreadsheet saves it, with accents.
+        log = log.with_columns(pl.col("scenario").str.replace("case", "scène"))
+        saved_as = {"include_bom": True, "line_terminator": "\r\n"}
+    if form == "r":  # As `write.csv` saves it, with some times missing.
+        log = log.with_columns(pl.when(pl.col("trial") % 97 > 0).then("rt_ms"))
+        saved_as = {"quote_style": "non_numeric", "null_value": "NA"}
+    log.write_csv(path, **saved_as) if path.endswith("csv") else log.write_parquet(path)
