@@ -253,6 +253,19 @@ def test_a_row_of_topics_says_what_each_question_is_about():
     assert "none" not in read(rows, columns={"points": "Q#", "cues": "none"})[0].columns
 
 
+def test_a_remark_may_follow_a_label_that_is_nobodys_name():
+    rows = table(
+        "name,note,Q1,Q2 / Topic,draft,sums,shapes / Out of,revised,2,1 / Key,late,1,1 / Bo,,1,0"
+    )
+    log, _ = read(rows, columns={"points": "Q#"})
+    assert log.select("participant", "topic", "correct").rows() == [
+        ("Bo", "sums", 0),
+        ("Bo", "shapes", 0),
+        ("Key", "sums", 0),
+        ("Key", "shapes", 1),
+    ]
+
+
 @pytest.mark.parametrize("columns", [None, {"points": "P#"}])
 def test_a_sheet_with_people_across_the_top_is_refused(columns):
     rows = table("Question,P1,P2,P3,P4,P5 / Q1,1,0,1,1,0 / Q2,0,0,1,1,1")

@@ -99,11 +99,20 @@ def _words(sheet: Sheet, outcomes: Sequence[str]) -> list[pl.Series]:
 
 
 def _labels(sheet: Sheet, labels: Sequence[str], outcomes: Sequence[str]) -> pl.Series:
-    """Give each row's label, if its only words apart from the questions are one of these."""
+    """Give each row's label, if its only words apart from the questions are one of these.
+
+    Someone may be called Key, but nobody `Topic` or `Answer key`, so a remark may follow those.
+    """
     label = pl.repeat(None, sheet.raw.height, dtype=pl.String, eager=True)
-    named = label.is_not_null()
+    named = may_have_remark = label.is_not_null()
+    no_names = [each for each in labels if " " in each or each.startswith("topic")]
     for cells in _words(sheet, outcomes):
-        is_label = holds(sheet, cells.name, [*labels, *(f"{each}:" for each in labels)])
+        is_label = _has_label(sheet, cells.name, labels)
         label = cells.zip_with(is_label, label)
-        named |= cells.is_not_null() & ~is_label
+        may_have_remark = may_have_remark | _has_label(sheet, cells.name, no_names)
+        named = named | (cells.is_not_null() & ~is_label & ~may_have_remark)
     return label.set(named, None)
+
+
+def _has_label(sheet: Sheet, column: str, labels: Sequence[str]) -> pl.Series:
+    return holds(sheet, column, [*labels, *(f"{each}:" for each in labels)])
