@@ -9,6 +9,13 @@ from harness import CUEWISE, best_of, in_process, report
 import cuewise
 from cuewise.task.loader import parse_task
 
+WIDEST = f"""
+options: {[*range(100)]}
+cues: { {f"c{n}": ["a", "b"] for n in range(16)} }
+random_chances: {{seed: 1}}
+phases: {{test: {{trials: 45, pick: informative}}}}
+"""
+
 
 def per_response(task: cuewise.Task) -> float:
     responses = random.Random(1).choices(task.options, k=task.planned)
@@ -52,6 +59,10 @@ def main() -> None:
                 f"`cuewise {arguments}`",
                 *in_process([*CUEWISE, *arguments.split(), "--out", out])[:2],
             )
+        (widest := Path(scratch, "widest.yaml")).write_text(WIDEST)
+        simulate = [*CUEWISE, "simulate", widest, "--participants", 1, "--out", f"{widest}.csv"]
+        work = "`cuewise simulate`, one person, 100 options, 16 cues and `pick: informative`"
+        report(work, *in_process(simulate)[:2])
     for keys in "pick: shuffled", "pick: weakest", "stop_early: true":
         for trials in 200, 20_000:
             report(f"`Run.respond`, `{keys}`, {trials:,} trials", a_response(keys, trials))
