@@ -8,6 +8,7 @@ from cuewise.log.columns import judgments
 from cuewise.log.hints import flag, offers, quiz_flags
 from cuewise.log.order import clocks
 from cuewise.log.state import Reading
+from cuewise.tables.contents import holds
 from cuewise.tables.values import codes_of
 
 _MOST_ATTEMPTS = 4
@@ -89,5 +90,7 @@ def _has_a_row_for_each_trial(reading: Reading) -> bool:
     sheet, roles = reading.sheet, reading.roles
     if roles["trial"] or roles["scenario"] or roles["answer"]:
         return True
+    if all(holds(sheet, column, ["anonymous"]).all() for column in roles["participant"]):
+        return False
     people = sheet.raw.select(roles["participant"])
-    return bool(roles["participant"]) and _MOST_ATTEMPTS * people.n_unique() < sheet.raw.height
+    return _MOST_ATTEMPTS * people.n_unique() < sheet.raw.height

@@ -18,7 +18,7 @@ from cuewise.tables.guessing import columns_named
 from cuewise.tables.sheet import Sheet
 from cuewise.tables.text import key, letters
 from cuewise.tables.values import categories, codes_of, labels
-from cuewise.tables.words import NOTHING
+from cuewise.tables.words import NOTHING, TOPIC_HEADERS
 
 MOST_LEVELS = 12
 """The most values that a column may take and still be guessed to be a cue."""
@@ -46,8 +46,12 @@ def discovered(
     reading: Reading, table: pl.DataFrame, candidates: Sequence[pl.Series]
 ) -> list[pl.Series]:
     """Find the cues that nobody named. The `candidates` are the unused columns with few values."""
-    cues = _of_own_log(reading, table["scenario"]) or _topic(reading)
-    cues = cues or _guessed(reading, table, candidates)
+    cues = _of_own_log(reading, table["scenario"])
+    if not cues:
+        cues = _topic(reading)
+        # In a log of marks alone, the one cue that matters is what each question is about.
+        if not cues or _has_responses(reading):
+            cues |= _guessed(reading, table, candidates)
     reading.roles["cues"] = list(cues)
     return [cells.alias(unreserved(column)) for column, cells in cues.items()]
 
@@ -124,12 +128,17 @@ def _of_own_log(reading: Reading, scenario: pl.Series) -> dict[str, pl.Series]:
 
 
 def _topic(reading: Reading) -> dict[str, pl.Series]:
-    """In a log of marks alone, the one cue that matters is what each question is about."""
+    """Read what each question is about. Beside responses, `category` may well be the answer."""
     sheet, roles = reading.sheet, reading.roles
-    if roles["response"] or roles["probability"] or reading.is_own:
+    if roles["probability"] or reading.is_own:
         return {}
-    named = columns_named(sheet, _TOPICS, lambda column: column not in chain(*roles.values()))
+    names = [" ".join(TOPIC_HEADERS)] if _has_responses(reading) else _TOPICS
+    named = columns_named(sheet, names, lambda column: column not in chain(*roles.values()))
     return {column: labels(sheet, column) for column in named[:1]}
+
+
+def _has_responses(reading: Reading) -> bool:
+    return bool(reading.roles["response"])
 
 
 def unused_columns(reading: Reading) -> list[str]:

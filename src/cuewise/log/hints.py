@@ -79,8 +79,8 @@ def quiz_flags(sheet: Sheet) -> str:
     named = {
         role: it for it in patterns for role in _IN_QUIZZES if letters(it) in _IN_QUIZZES[role]
     }
-    if patterns and "response" not in named:
-        named = {"response": patterns[0]}
+    if "response" not in named and (patterns or has_key):
+        named = {"response": "*" if has_key else patterns[0]}
     return " ".join(flag(role, pattern) for role, pattern in named.items())
 
 
@@ -165,7 +165,7 @@ def _fit(role: str, cells: Cells, known: Mapping[str, Cells], others: Sequence[C
 
 
 def _are_points(cells: Iterable[str | None]) -> bool:
-    marked = filter(None, set(cells).difference(NOT_MARKED))
+    marked = (cell for cell in set(cells) if cell and cell.split(" /")[0] not in NOT_MARKED)
     return all(re.fullmatch(r"\d{1,3}([.,]\d+)?( ?/ ?[\d.,]+)?", cell) for cell in marked)
 
 

@@ -1,6 +1,7 @@
 """The rows of a quiz's export: people's attempts, and rows of totals, full marks or the key."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -8,7 +9,7 @@ import polars as pl
 from cuewise.errors import listed
 from cuewise.log.roles import SYNONYMS
 from cuewise.tables.cells import is_text
-from cuewise.tables.contents import holds
+from cuewise.tables.contents import has_values, holds
 from cuewise.tables.guessing import columns_named
 from cuewise.tables.sheet import Sheet
 from cuewise.tables.words import ANSWER_KEY, FULL_MARKS, SKIPPED, TOPICS, TOTALS
@@ -16,6 +17,7 @@ from cuewise.tables.words import ANSWER_KEY, FULL_MARKS, SKIPPED, TOPICS, TOTALS
 USUAL_PEOPLE = ("participant", *SYNONYMS["participant"])
 _IDENTITIES = ("email emailaddress recipientemail", "id studentid userid", *USUAL_PEOPLE)
 """The columns that tell namesakes apart. Of those that are filled as often, the earliest wins."""
+_WHOLE_NAMES = ("name student studentname fullname", "yourname yourfullname whatisyourname")
 _LETTERS = r"\p{L}"
 
 
@@ -26,8 +28,12 @@ def attempts(sheet: Sheet, outcomes: Sequence[str]) -> Sheet:
         sheet = sheet.keep(pl.int_range(len(first), eager=True) > 1, "more of Qualtrics' header")
     labels = _labels(sheet, (*TOTALS, *FULL_MARKS, *ANSWER_KEY, *TOPICS), outcomes)
     sheet = sheet.keep(labels.is_null(), f"the label {listed(dict.fromkeys(labels.drop_nulls()))}")
-    blank = pl.select(pl.all_horizontal(holds(sheet, c, ["", SKIPPED]) for c in outcomes))
-    sheet = sheet.keep(~blank.to_series(), "an attempt without a single answer")
+    blank = pl.select(
+        pl.all_horizontal(holds(sheet, c, ["", SKIPPED]) for c in outcomes)
+    ).to_series()
+    names = _names(sheet)
+    absent = "" if names is None else listed(names.filter(blank).drop_nulls())
+    sheet = sheet.keep(~blank, f"an attempt without a single answer{absent and f', by {absent}'}")
     if words := _words(sheet, outcomes):
         named = pl.select(pl.any_horizontal(cells.is_not_null() for cells in words)).to_series()
         if named.head(-1).all() and len(named) > 1:
@@ -45,6 +51,14 @@ def from_row(sheet: Sheet, labels: Sequence[str], columns: Sequence[str]) -> pl.
     row_of_part = pl.Series(dtype=pl.UInt32).clear(len(sheet.parts))
     row = row_of_part.scatter(whole.part[rows], rows).gather(sheet.part)
     return pl.concat(whole.text(column).gather(row) for column in columns)
+
+
+def keyed_columns(sheet: Sheet) -> list[str]:
+    """List the columns that a row labelled `Key` in the first column gives an answer for."""
+    whole = sheet.as_read or sheet
+    first, *others = whole.raw.columns
+    is_key = _has_label(whole, first, ANSWER_KEY)
+    return [column for column in others if whole.text(column).filter(is_key).count()]
 
 
 def people(sheet: Sheet, outcomes: Sequence[str]) -> list[pl.Series]:
@@ -70,7 +84,7 @@ def _names(sheet: Sheet) -> pl.Series | None:
 
     Where two people share a name, that address or number follows it.
     """
-    columns = columns_named(sheet, ["name student studentname fullname"])[:1]
+    columns = columns_named(sheet, _WHOLE_NAMES, partial(has_values, sheet))[:1]
     columns = columns or columns_named(sheet, ["firstname lastname surname"])
     if not columns:
         return None

@@ -10,13 +10,13 @@ from cuewise.errors import CuewiseError, counted, listed
 from cuewise.log import quiz_rows
 from cuewise.log.hints import check_not_sideways
 from cuewise.log.participants import part_names
-from cuewise.log.points import MOST, points_and_most
+from cuewise.log.points import MOST, not_marked, points_and_most
 from cuewise.log.state import Reading
 from cuewise.tables.cells import blanked
-from cuewise.tables.contents import filled, holds, parts_fitting, pattern_of
+from cuewise.tables.contents import filled, parts_fitting, pattern_of
 from cuewise.tables.guessing import columns_named
 from cuewise.tables.sheet import Sheet
-from cuewise.tables.words import ANSWER_KEY, FULL_MARKS, NOT_MARKED, SKIPPED, TOPICS
+from cuewise.tables.words import ANSWER_KEY, FULL_MARKS, SKIPPED, TOPICS
 
 _OUTCOMES = ("points", "correct", "response")
 _FOR_EACH_QUESTION = (*_OUTCOMES, "answer", "scenario", "confidence")
@@ -43,14 +43,20 @@ def one_row_a_question(reading: Reading) -> None:
     topics = quiz_rows.from_row(sheet, TOPICS, outcomes)
     if topics.count() and "cues" not in reading.given:
         cells["cues"] = topics
-    asked = pl.concat(filled(sheet, [c]) & ~holds(sheet, c, NOT_MARKED) for c in outcomes)
+    asked = pl.concat(filled(sheet, [c]) & ~not_marked(sheet.text(c)) for c in outcomes)
+    if MOST in cells:  # A question that is worth no points, such as one's name, has no answer.
+        asked &= cells[MOST].ne_missing(0)
     if leading == "response" and (reading.vocabulary or "answer" in cells):
         # Where its answer is known, an empty response is a question that was left out.
         asked |= True if reading.vocabulary else cells["answer"].is_not_null()
     rows, places = np.nonzero(asked.to_numpy().reshape(len(outcomes), -1).T)
+    counting = np.unique(places).tolist()
+    if not counting:
+        raise reading.refusal("no question is marked yet; mark the quiz, and export it again.")
 
     # A column about one question would be wrong beside any other.
-    used = {column for own in columns.values() for column in own}.union(questions)
+    used = {column for own in columns.values() for column in own}
+    used.update(questions[place] for place in counting)
     raw = sheet.raw.drop(c for c in sheet.raw.columns if c.removesuffix(" [Feedback]") in used)
     raw = raw[rows].with_columns(
         column.gather(places * sheet.raw.height + rows).alias(_name(reading, role))
@@ -62,17 +68,27 @@ def one_row_a_question(reading: Reading) -> None:
         given["participant"] = [column.name for column in people]
     reading.sheet, reading.given = sheet.with_rows(raw, rows), reading.given | given
     # Nobody is told how they did until the quiz is over, and then there is no more to come.
-    reading.defaults = {"planned": len(outcomes), "feedback_given": 0}
-    reading.account.append(f"Made a trial of each cell in the columns {listed(outcomes, 3)}.")
+    reading.defaults = {"planned": len(counting), "feedback_given": 0}
+    made = listed((outcomes[place] for place in counting), 3)
+    reading.account.append(f"Made a trial of each cell in the columns {made}.")
 
 
 def _columns(reading: Reading, role: str) -> dict[str, str]:
     """Find the columns that a pattern names, each with the part that tells it from the others.
 
     A pattern is like `Q#` or `Points - *`. Columns of points may also be listed.
+    Where a row holds the key, `*` alone stands for the columns that it fills.
     """
     sheet, named = reading.sheet, reading.given.get(role, [])
     patterns = [name for name in named if re.search("[#*]", name) and not sheet.find(name)]
+    if role == "response" and patterns == ["*"]:
+        if keyed := quiz_rows.keyed_columns(sheet):
+            return {column: column for column in keyed}
+        if not reading.vocabulary:
+            raise reading.refusal(
+                "nothing says which columns are questions; add a row that starts with Key, and has "
+                "each question's answer."
+            )
     fitting = {
         column: parts[0]
         for column in sheet.raw.columns

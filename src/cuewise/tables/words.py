@@ -11,8 +11,8 @@ NOTHING = ("na", "n/a", "#n/a", "<na>", "nan", "null", "undefined")
 """What programs write in an empty cell."""
 NO_NUMBER = (*NOTHING, "none", ".", "-", "[]")
 """What they write where a number is missing. In a column of names, these may be real names."""
-NOT_MARKED = ("requires grading", "not yet graded", "needs grading")
-"""What a learning platform writes for an essay that waits to be marked."""
+NOT_MARKED = ("requires grading", "not yet graded", "needs grading", "--")
+"""What a learning platform writes for an unmarked question, such as an essay that waits."""
 TOTALS = (
     *("total", "totals", "grand total", "sum", "mean", "median", "average", "avg"),
     *("total correct", "total right"),
@@ -20,6 +20,8 @@ TOTALS = (
 )
 TOPICS = ("topic", "topics", "skill", "category")
 """The label of a row that says what each question is about."""
+TOPIC_HEADERS = ("topic", "topicname", "topicid")
+"""The headers of a column that says so, as `letters` gives them."""
 SKIPPED = "-"
 """What it writes for a question that was left out."""
 FULL_MARKS = ("out of", "points possible", "possible points", "maximum", "max points", "max marks")

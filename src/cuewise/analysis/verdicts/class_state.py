@@ -75,6 +75,7 @@ def class_state(
             skill=pl.col("skill").filter("judged").median(),
             forecast=forecast.median(),
             under_floor=(forecast < standard.floor).sum(),
+            scored_under=(pl.col("accuracy").filter("judged").round(9) < standard.floor).sum(),
             judged=pl.sum("judged"),
             finished=(
                 (pl.col("trials") >= pl.col("planned")) | (pl.col("verdict") == "stop")
@@ -102,7 +103,7 @@ def class_state(
         for row in table.iter_rows(named=True)
     ]
     return table.with_columns(summary=pl.Series(summaries)).drop(
-        "finished", "short", "taught", "tested", "failed"
+        "scored_under", "finished", "short", "taught", "tested", "failed"
     )
 
 
@@ -131,6 +132,8 @@ def _summary(row: Mapping[str, Any], answers: pl.DataFrame) -> str:
         f"The middle person {stand} about {row['forecast']:.0%}, and {share} {people} "
         f"{'are estimated to be' if finished else 'would end'} under {floor}."
     ]
+    if not row["taught"] and row["scored_under"] != under:
+        sentences.append(f"That allows for luck; {row['scored_under']:,} scored under it.")
     if row["misses_standard"]:
         verb = "has not reached" if finished else "is unlikely to reach"
         sentences.insert(0, f"The class as a whole {verb} the standard.")

@@ -1,0 +1,96 @@
+"""What an instructor is told of a quiz, whose questions are not all marked or all alike."""
+
+from itertools import product
+from pathlib import Path
+
+import pytest
+from reading.logs import read, table
+
+import cuewise
+
+TOPICS = ["Cells", "Genes", "Osmosis", "Enzymes"]
+
+
+def choice(person, question):
+    """The answer is A, B or C in turn. Osmosis is right a quarter of the time, the rest always."""
+    wrong = TOPICS[question % 4] == "Osmosis" and (person + question // 4) % 4
+    return "ABC"[(question + bool(wrong)) % 3]
+
+
+def write_quiz(*more):
+    rows = [["name", *(f"Why {letter}?" for letter in "abcdefghijklmnopqrst")], *more]
+    rows.append(["Key", *("ABC"[question % 3] for question in range(20))])
+    rows += [[f"p{person}", *(choice(person, q) for q in range(20))] for person in range(12)]
+    Path("quiz.csv").write_text("\n".join(map(",".join, rows)))
+
+
+def test_questions_are_taught_again_and_not_the_letters_of_options(command):
+    write_quiz()
+    assert 'add --col "response=*"' in command("analyze", "quiz.csv").err
+    said = command("analyze", "quiz.csv", "--col", "response=*").out
+    assert "Kept 240 trials of 12 participants: 195 correct" in said  # 180 + 60 / 4.
+    assert ": “Why c?” (25%), “Why g?” (25%) and “Why k?” (25%)." in said
+
+
+def test_a_row_of_topics_comes_before_the_answers(command):
+    write_quiz(["Topic", *TOPICS * 5])
+    assert ": topic Osmosis (25%)." in command("analyze", "quiz.csv", "--col", "response=*").out
+
+
+def test_so_does_a_column_of_topics_unless_it_is_declined(command):
+    rows = ["student,question,topic,response,answer"]
+    for person, q in product(range(12), range(48)):
+        rows.append(f"{person},{q},{TOPICS[q % 4]},kind {choice(person, q)},kind {'ABC'[q % 3]}")
+    Path("log.csv").write_text("\n".join(rows))
+    assert ": topic Osmosis (25%)." in command("analyze", "log.csv", "--planned", 48).out
+    assert "Osmosis" not in command("analyze", "log.csv", "--col", "cues=none").out
+
+
+def test_the_count_of_low_scores_stands_beside_the_estimate(command):
+    rows = [["name", *(f"Q{question}" for question in range(20))]]
+    for person in range(20):  # Five people have 16 right, and the rest 13.
+        right = 16 if person < 5 else 13
+        rows.append([f"p{person}", *(str(int((q + person) % 20 < right)) for q in range(20))])
+    Path("quiz.csv").write_text("\n".join(map(",".join, rows)))
+    said = command("analyze", "quiz.csv", "--col", "points=Q#").out
+    assert "That allows for luck; 15 scored under it." in said
+
+
+@pytest.mark.parametrize("unmarked", ["--/0", "0.00/0", "--/2", ""])
+def test_a_question_without_points_is_no_trial_and_may_give_the_name(unmarked):
+    rows = table(
+        f"Email,Your name,Points - Your name,Points - Why?,Points - How? / "
+        f"anonymous,Ann,{unmarked},1/1,0/1 / anonymous,Bo,{unmarked},1/1,1/1"
+    )
+    log, _ = read(rows, columns={"points": "Points - *"})
+    assert log.select("participant", "scenario", "correct", "planned").rows() == [
+        ("Ann", "Why?", 1, 2),
+        ("Ann", "How?", 0, 2),
+        ("Bo", "Why?", 1, 2),
+        ("Bo", "How?", 1, 2),
+    ]
+
+
+def test_an_anonymous_form_is_offered_its_pattern(command):
+    rows = [["Email", *(f"Points - Why {letter}?" for letter in "abcde")]]
+    rows += [["anonymous", *f"{person:05b}"] for person in range(30)]
+    Path("quiz.csv").write_text("\n".join(map(",".join, rows)))
+    assert 'add --col "points=Points - *"' in command("analyze", "quiz.csv").err
+
+
+def test_those_who_answered_nothing_are_named(command):
+    Path("quiz.csv").write_text("name,Q1,Q2\nAnn,1,0\nBo,-,-\nCy,1,1\nDi,,\n")
+    said = command("analyze", "quiz.csv", "--col", "points=Q#").out
+    assert "without a single answer, by Bo and Di." in said
+
+
+@pytest.mark.parametrize(
+    ("rows", "columns", "words"),
+    [
+        ("name,Why?,How? / Ann,a,b", {"response": "*"}, "add a row that starts with Key"),
+        ("name,Q1,Q2 / Ann,--,Requires grading", {"points": "Q#"}, "no question is marked yet"),
+    ],
+)
+def test_a_quiz_that_cannot_be_graded_is_refused(rows, columns, words):
+    with pytest.raises(cuewise.CuewiseError, match=words):
+        read(table(rows), columns=columns)
