@@ -1,5 +1,7 @@
 """Following advice that is right, and advice that is wrong."""
 
+import json
+import random
 from pathlib import Path
 
 import polars as pl
@@ -134,7 +136,7 @@ def test_an_adviser_does_not_give_its_accuracy_away_to_someone_who_only_chooses(
     assert sorted(prompt.advice.values()) == [0, 0, 1]
 
 
-def study_with_a_drop_out():
+def study_with_a_drop_out(released=False):
     """Those with the good adviser follow it, but for one who leaves after two trials."""
     conditions = "conditions: {adviser: {good: , poor: }}\norder: between"
     task, rows = parse_task(TASK % "after" + conditions, {}, "task"), []
@@ -144,12 +146,15 @@ def study_with_a_drop_out():
         while (prompt := run.prompt) and not (leaves and run.done == 2):
             advised = prompt.advice and max(prompt.advice, key=prompt.advice.get)
             run.respond(advised if advised and follows else "a", 500 if advised else 2000)
+        if leaves and released:
+            run.act("release")
         rows.append(run.log)
-    return cuewise.analyze(pl.concat(rows), task)
+    return cuewise.analyze(pl.concat(rows, how="diagonal"), task)
 
 
-def test_two_trials_of_a_drop_out_do_not_count_as_much_as_a_whole_run():
-    report = study_with_a_drop_out()
+@pytest.mark.parametrize("released", [False, True])
+def test_two_trials_of_a_drop_out_do_not_count_as_much_as_a_whole_run(released):
+    report = study_with_a_drop_out(released)
     assert report.tables["reliance"].height == 7
     assert report.tables["reliance_by_block"].filter(participant="p7")["block"].to_list() == [1]
     summary = " ".join(report.summary)
@@ -158,6 +163,39 @@ def test_two_trials_of_a_drop_out_do_not_count_as_much_as_a_whole_run():
     assert "trials: 1 person who had not finished" in report.html
     assert "had such trials then, 3 people." in report.html
     assert "had such trials then, 3 to 4" not in report.html
+
+
+def test_advice_is_not_compared_as_if_it_were_the_use_of_feedback():
+    phases = {"practice": {"trials": 24, "feedback": "answer", "aid": "after"}}
+    advisers = {"good": "90%", "poor": "50%"}
+    task = {
+        "options": ["a", "b"],
+        "cues": {"c": ["x", "y"]},
+        "rules": [{"when": {"c": "x"}, "best": "a"}, {"best": "b"}],
+        "phases": {"first": {"trials": 8, "feedback": "answer"}, **phases},
+        "conditions": {
+            "adviser": {
+                name: {"phases": {"practice": {"aid_accuracy": share}}}
+                for name, share in advisers.items()
+            }
+        },
+        "order": "between",
+    }
+    task, rows = parse_task(json.dumps(task), {}, "task"), []
+    for number in range(1, 10):  # The first rushes, and the ninth leaves early.
+        run, draw = cuewise.Run(task, f"p{number}"), random.Random(number)
+        while (prompt := run.prompt) and not (number == 9 and run.done == 10):
+            if prompt.advice:
+                run.respond(max(prompt.advice, key=prompt.advice.get), 900)
+            else:
+                run.respond(draw.choice("ab"), 40 if number == 1 and run.done >= 8 else 900)
+        rows.append(run.log)
+    report = cuewise.analyze(pl.concat(rows), task)
+    assert "effective_share" not in report.tables["comparisons"]["measure"]
+    assert "good advice raises these shares" in report.html
+    assert "under 150 ms: 24 responses, by p1 (24)." in " ".join(report.notes)
+    # Four people are right on 22 of 24 trials, and four on 12.
+    assert f"{(22 + 12) / 48:.0%} in practice" in " ".join(report.summary)
 
 
 def test_a_trials_time_is_that_of_both_its_responses():

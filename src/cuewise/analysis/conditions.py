@@ -89,7 +89,8 @@ def _measures(study: Study, earlier: Findings) -> Iterator[tuple[str, str | None
         for (phase,), table in means.partition_by("phase", as_dict=True).items()
     ]
     for measure, name in _IN_TABLES.items():
-        if name in earlier.tables:
+        # A good adviser would pass for a good use of feedback.
+        if name in earlier.tables and not (name == "learning" and study.has_advice):
             tables.append((measure, None, earlier.tables[name]))
     if "scores" in earlier.tables:
         stated = earlier.tables["scores"].filter(

@@ -5,7 +5,7 @@ import polars as pl
 
 from cuewise.analysis.findings import Findings
 from cuewise.analysis.graded import with_units
-from cuewise.analysis.leavers import usual_trials
+from cuewise.analysis.leavers import left_early, usual_trials
 from cuewise.analysis.sources import Sources
 from cuewise.analysis.study import Study
 from cuewise.core.scores import choice_shares
@@ -41,7 +41,7 @@ def findings(study: Study) -> Findings:
 def _whole_lengths(study: Study, by_unit: pl.DataFrame) -> pl.Series:
     """Count the advised trials of each unit's whole run, also where they have not finished it."""
     unit, own = by_unit["unit"].to_numpy(), pl.col("trials")
-    table = by_unit.with_columns(condition=study.conditions[unit], left=study.unfinished[unit])
+    table = by_unit.with_columns(condition=study.conditions[unit], left=left_early(study)[unit])
     usual = usual_trials(pl.col("left")).over("condition").cast(pl.UInt32)
     return table.select(pl.max_horizontal(own, pl.when("left").then(usual))).to_series()
 

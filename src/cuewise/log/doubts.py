@@ -33,7 +33,11 @@ def doubts(table: pl.DataFrame) -> Iterator[str]:
 def _too_fast(table: pl.DataFrame) -> Iterator[str]:
     # Where a mask held the response back, the person had already had time to look.
     time = pl.coalesce(c for c in ("rt_onset_ms", "rt_ms") if c in table.schema)
-    fast = table.lazy().filter(time < TOO_FAST_MS).group_by("participant").len().collect()
+    too_fast = time < TOO_FAST_MS
+    if table.schema.get("first_rt_ms") == pl.Float64:
+        unmasked = pl.col("rt_onset_ms").is_null() if "rt_onset_ms" in table.schema else True
+        too_fast |= (pl.col("first_rt_ms") < TOO_FAST_MS) & unmasked
+    fast = table.lazy().filter(too_fast).group_by("participant").len().collect()
     if fast.height:
         worst = fast.sort("len", "participant", descending=[True, False])
         who = listed((f"{name} ({count:,})" for name, count in worst.rows()), most=5)

@@ -7,6 +7,7 @@ import polars as pl
 
 from cuewise.analysis.findings import Findings
 from cuewise.analysis.graded import means_over_people
+from cuewise.analysis.leavers import without_leavers
 from cuewise.analysis.phases import phase_order, without_part_done_tests
 from cuewise.analysis.study import Study
 from cuewise.errors import counted, listed
@@ -18,6 +19,7 @@ from cuewise.report.wording import (
     by_condition,
     for_each_unit,
     interval,
+    left_out,
     people,
     percent,
     points,
@@ -32,7 +34,8 @@ def section(study: Study, findings: Findings, shown: Sequence[int]) -> Section |
     phases = findings.tables.get("phases")
     if phases is None or not 1 < len(order := phase_order(phases)) <= MOST_PHASES:
         return None
-    begun, phases = phases.height, without_part_done_tests(phases)
+    begun, counting = phases.height, without_part_done_tests(phases)
+    phases = without_leavers(study, findings, counting)
     means = {name: _means(rows, order) for name, rows in by_condition(phases).items()}
     overall = _means(phases, order)
     headline = "Right, on average: " + listed(
@@ -44,8 +47,12 @@ def section(study: Study, findings: Findings, shown: Sequence[int]) -> Section |
     if gains is not None and "condition" not in gains.columns:
         sentences += map(_gain_words, gains.head(MOST_WORDED).iter_rows(named=True))
     cautions = list(_cautions(study, phases, gains))
-    if part_done := begun - phases.height:
+    if part_done := begun - counting.height:
         cautions.append(f"Left out, as less than half done: {counted(part_done, 'test')}.")
+    if leavers := counting.join(phases, counting.columns, "anti", nulls_equal=True)[
+        "participant"
+    ].n_unique():
+        cautions.append(left_out(leavers))
     blocks: list[Block] = [
         " ".join([*sentences, *cautions]),
         _figure(means, order),
@@ -56,7 +63,7 @@ def section(study: Study, findings: Findings, shown: Sequence[int]) -> Section |
     tests = set(phases.filter(kind="test")["phase"])
     named = order if len(order) <= MOST_COLUMNS else [name for name in order if name in tests]
     columns = [
-        Column(name, for_each_unit(study, phases.filter(phase=name))["accuracy"], "{:.0%}")
+        Column(name, for_each_unit(study, counting.filter(phase=name))["accuracy"], "{:.0%}")
         for name in named[:MOST_COLUMNS]
     ]
     title = "What did the tests show?" if tests or gains is not None else "How did each phase go?"

@@ -138,7 +138,9 @@ def _by_source(study: Study, scores: pl.DataFrame) -> Table:
         by = ["condition", *by] if scores["condition"].n_unique() <= MOST_CONDITIONS else by
     measures = "brier", "log_loss", "verified_certainty", "hit_rate", "overconfidence"
     means = scores.group_by(by, maintain_order=True).agg(
-        pl.sum("trials"), *map(mean_over_trials, measures)
+        pl.sum("trials"),
+        *map(mean_over_trials, measures),
+        only_chose=(pl.col("confidence") == "only chose").fill_null(False).all(),
     )
     rows = [
         [
@@ -146,7 +148,7 @@ def _by_source(study: Study, scores: pl.DataFrame) -> Table:
             SOURCE_WORDS[row["source"]],
             *(number(row[name], 3) for name in measures[:3]),
             percent(row["hit_rate"]),
-            points(row["overconfidence"]),
+            points(None if row["only_chose"] else row["overconfidence"]),
             f"{row['trials']:,}",
         ]
         for row in means.iter_rows(named=True)

@@ -104,8 +104,8 @@ def count_of_units(study: Study, count: int) -> str:
 def left_out(count: int) -> str:
     """Say how many people were left out of some means, because they left early."""
     return (
-        f"Left out where they did under half of the usual trials: {people(count)} who had not "
-        "finished."
+        "Left out of any figure for which they did under half of the usual trials: "
+        f"{people(count)} who had not finished."
     )
 
 
