@@ -240,20 +240,31 @@ def test_a_test_has_a_grade_only_once_it_is_complete(server, client, small):
     path = f"/api/classes/{code}/participants/{person}/actions"
     assert server.instructor.post(path, json={"kind": "release"}).is_success
     grades = server.log(code, "grades").select("participant", "finished", "test")
-    assert grades.rows() == [("released", 1, None), ("whole", 1, 0.5)]
+    assert grades.rows() == [("released", 0, None), ("whole", 1, 0.5)]
     summaries = [client.get(f"{each.path}/summary").json() for each in people]
     assert [summary["ends_with_test"] for summary in summaries] == [True, False]
 
 
+def test_a_release_finishes_only_those_who_showed_mastery(server, client, small):
+    code = server.create(small("phases: {practice: {repeats: 32, feedback: answer}}"))
+    for name, trials in ("absent", 5), ("master", 60):
+        person = Person(client, code, name)
+        person.play(lambda prompt: "go" if prompt["cues"]["colour"] == "green" else "halt", trials)
+    assert server.instructor.post(
+        f"/api/classes/{code}/actions", json={"kind": "release"}
+    ).is_success
+    assert server.log(code, "grades")["finished"].to_list() == [0, 1]
+
+
 def test_grades_are_in_the_natural_order_of_names(server, client, small):
     code = server.create(small("phases: {practice: {repeats: 2, feedback: answer}}"))
-    for name in "Zoe", "seat 10", "Seat 9", "Emil":
+    for name in "Zoe", "seat 10", "Seat 9", "Émil":
         Person(client, code, name)
     abe = Person(client, code, "abe")
     for right in True, True, False:
         abe.respond("go" if (abe.prompt["cues"]["colour"] == "green") == right else "halt")
     grades = server.log(code, "grades")
-    assert list(grades["participant"]) == ["abe", "Emil", "Seat 9", "seat 10", "Zoe"]
+    assert list(grades["participant"]) == ["abe", "Émil", "Seat 9", "seat 10", "Zoe"]
     assert grades["practice"][0] == pytest.approx(2 / 3)
 
 

@@ -1,5 +1,7 @@
 """Grades: one row a person, for a spreadsheet or a gradebook."""
 
+from collections.abc import Iterable
+
 import polars as pl
 import sqlalchemy as sa
 
@@ -37,28 +39,46 @@ def grades(connection: sa.Connection, group: Class) -> pl.DataFrame:
             for name, phase, accuracy in by_phase.rows()
             if (name, phase) not in part_done
         }
+
+    def finished(person: people.Person) -> bool:
+        """A release counts as finishing only if it skipped nothing but practice after mastery."""
+        if not (person.finished and person.released):
+            return bool(person.finished)
+        tests = _tests(group.task, group.task.orders[person.order_number])
+        has_marks = all((person.name, phase) in accuracies for _, phase in tests)
+        return has_marks and (
+            verdicts.get(person.name) == "stop" or person.done >= group.task.planned
+        )
+
     names = [each.name for each in roster]
     columns = {
         "participant": pl.Series(names, dtype=pl.String),
         "verdict": pl.Series([verdicts.get(name) for name in names], dtype=pl.String),
-        "finished": pl.Series([int(bool(each.finished)) for each in roster], dtype=pl.Int8),
+        "finished": pl.Series([int(finished(each)) for each in roster], dtype=pl.Int8),
     }
     planned = (phase for each in group.task.conditions.values() for phase in each.phases)
     for phase in dict.fromkeys(phase.name for phase in planned if phase.trials):
         heading = f"{phase} (phase)" if phase in columns else phase
         shares = [accuracies.get((name, phase)) for name in names]
         columns[heading] = pl.Series(shares, dtype=pl.Float64)
-    return pl.DataFrame(columns).sort(as_enum(columns["participant"]), maintain_order=True)
+    # With its accent apart, É comes among the Es.
+    by_name = as_enum(columns["participant"].str.normalize("NFD"))
+    return pl.DataFrame(columns).sort(by_name, maintain_order=True)
+
+
+def _tests(task: Task, conditions: Iterable[str]) -> dict[tuple[str, str], int]:
+    """Give the length of each test in some conditions, by condition and phase."""
+    return {
+        (name, phase.name): phase.trials
+        for name in conditions
+        for phase in task.conditions[name].phases
+        if phase.trials and phase.feedback == "none" and not phase.stop_early
+    }
 
 
 def _part_done_tests(analysis: Analysis, task: Task) -> set[tuple[str, str]]:
     """Find the tests that people have begun and not completed, as (participant, phase)."""
-    lengths = {
-        (name, phase.name): phase.trials
-        for name, condition in task.conditions.items()
-        for phase in condition.phases
-        if phase.feedback == "none" and not phase.stop_early
-    }
+    lengths = _tests(task, task.conditions)
     done = judgments(analysis.log).group_by("participant", "condition", "phase").len()
     return {
         (participant, phase)
