@@ -174,7 +174,11 @@ def _phase_curve(study: Study, trials: pl.DataFrame) -> pl.DataFrame:
             accuracy_of_present=pl.sum("right") / pl.sum("done"),
             rt_ms=(pl.sum("log_rt") / pl.sum("timed")).exp(),
         )
-        .with_columns(means.select(accuracy="mean", accuracy_low="low", accuracy_high="high"))
+        .with_columns(
+            accuracy=means["mean"],
+            accuracy_low=means["low"].clip(0, 1),
+            accuracy_high=means["high"].clip(0, 1),
+        )
         .fill_nan(None)
     )
 

@@ -14,7 +14,10 @@ CUT = 0.7
 
 
 def last_responses(study: Study, units: Ints) -> pl.DataFrame:
-    """Give the last answered trial of each scenario for some units, with `unit` and `errors`."""
+    """Give the last answered trial of each scenario for some units, with `unit` and `errors`.
+
+    `trained` marks those that came once the person's training had begun.
+    """
     chosen = np.zeros(len(study.starts), bool)
     chosen[units] = True
     rows = (
@@ -23,8 +26,11 @@ def last_responses(study: Study, units: Ints) -> pl.DataFrame:
     table = study.trials.select("scenario", "response", "answer", "correct")
     return (
         table.filter(rows)
-        .with_columns(unit=study.unit[rows])
-        .with_columns(errors=(pl.col("correct") == 0).sum().over("unit", "scenario"))
+        .with_columns(unit=study.unit[rows], trained=study.taught[rows])
+        .with_columns(
+            errors=(pl.col("correct") == 0).sum().over("unit", "scenario"),
+            trained=pl.col("trained").cum_max().over("unit"),
+        )
         .unique(["unit", "scenario"], keep="last", maintain_order=True)
     )
 

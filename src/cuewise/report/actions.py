@@ -31,7 +31,7 @@ def section(study: Study, findings: Findings, shown: Sequence[int]) -> Section |
     ]
     how = (
         f"Before and after are up to {NEARBY} ordinary trials each. People are picked for doing "
-        "badly, so some would have improved anyway."
+        "badly, so some would have improved anyway. So would scenarios picked for being missed."
     )
     if actions.height > MOST_LISTED:
         how += f" These are the first {MOST_LISTED} of {actions.height:,}."

@@ -133,12 +133,13 @@ def _accuracy(
     study: Study, lines: dict[str, pl.DataFrame], across: Axis, breaks: list[Mark]
 ) -> Figure:
     marks, whole_class = list(breaks), lines.get("", pl.DataFrame())
-    begun = sorted(rows["participants"].to_numpy().max() for rows in lines.values())
+    phases = (phase for rows in lines.values() for phase in rows.partition_by("phase"))
+    begun = sorted(phase["participants"].to_numpy().max() for phase in phases)
     who = count_of_units(study, begun[-1]) if "" in lines else people(begun[-1])
     if begun[0] < begun[-1]:
         who = f"{begun[0]:,} to {who}"
     how = f"Each point is the mean of {who} over a stretch of trials."
-    if "accuracy_low" in whole_class.columns and begun[0] > 3:
+    if "accuracy_low" in whole_class.columns and begun[-1] > 3:
         for rows in whole_class.partition_by("phase"):
             marks.append(Band(rows["x"], rows["accuracy_low"], rows["accuracy_high"]))
         how += " The band is its 90% interval."

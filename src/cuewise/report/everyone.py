@@ -123,7 +123,7 @@ def cards(
 
 
 def _still_wrong(study: Study, units: Sequence[int]) -> dict[int, list[Row]]:
-    last = last_responses(study, np.array(units)).filter(pl.col("correct") == 0)
+    last = last_responses(study, np.array(units)).filter("trained", correct=0)
     worst = (
         last.sort("errors", descending=True, maintain_order=True)
         .with_columns(pl.col("scenario").cast(pl.String), of=pl.len().over("unit"))

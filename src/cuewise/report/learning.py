@@ -64,6 +64,8 @@ def section(study: Study, findings: Findings, shown: Sequence[int]) -> Section |
             f" This leaves out {count_of_units(study, left_out)} with too few scenarios that came "
             "back after feedback."
         )
+    if not study.taught.all():
+        sentence += " Trials without feedback, as in a test, count too."
     if study.has_advice:
         sentence += " The response after advice counts here, so good advice raises these shares."
     rows = [

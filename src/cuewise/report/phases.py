@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from cuewise.analysis.findings import Findings
-from cuewise.analysis.graded import means_over_people
+from cuewise.analysis.graded import condition_key, means_over_people
 from cuewise.analysis.leavers import without_leavers
 from cuewise.analysis.phases import phase_order, without_part_done_tests
 from cuewise.analysis.study import Study
@@ -53,6 +53,7 @@ def section(study: Study, findings: Findings, shown: Sequence[int]) -> Section |
         "participant"
     ].n_unique():
         cautions.append(left_out(leavers))
+    cautions += _absences(findings.tables["phases"])
     blocks: list[Block] = [
         " ".join([*sentences, *cautions]),
         _figure(means, order),
@@ -106,6 +107,17 @@ def _cautions(study: Study, phases: pl.DataFrame, gains: pl.DataFrame | None) ->
     tests = tests.filter(pl.col("phase").is_in([*gains["from_phase"], *gains["to_phase"]]))
     if tests.height < tests["phase"].n_unique() * tests["scenario"].n_unique():
         yield "The tests did not all show the same scenarios, so one may be harder than another."
+
+
+def _absences(phases: pl.DataFrame) -> Iterator[str]:
+    """Name who has no result in a test that most of their condition took."""
+    for test in phases.filter(kind="test")["phase"].unique(maintain_order=True):
+        took = (pl.col("phase") == test).any()
+        units = phases.group_by("participant", *condition_key(phases), maintain_order=True)
+        most_took = pl.mean("took").over(condition_key(phases) or True) > 0.5
+        absent = units.agg(took=took).filter(most_took, ~pl.col("took"))["participant"]
+        if len(absent):
+            yield f"There is no result in {test} for {listed(absent.unique(maintain_order=True))}."
 
 
 def _figure(means: dict[str, pl.DataFrame], order: Sequence[str]) -> Figure:

@@ -126,12 +126,25 @@ def _rushing(practice: Practice, recent: pl.DataFrame) -> pl.DataFrame:
 
 def _guessing(study: Study, recent: pl.DataFrame) -> pl.DataFrame:
     """Find who is not clearly better than chance, and clearly short of half-way to mastery."""
-    table = (
-        recent.drop_nulls("response").group_by("unit").agg(trials=pl.len(), right=pl.sum("right"))
+    by_answer = (
+        recent.drop_nulls("response")
+        .group_by("unit", "answer")
+        .agg(trials=pl.len(), right=pl.sum("right"))
+    )
+    # Adaptive practice dwells on a weak answer, so each answer is also given an equal weight.
+    # That balanced accuracy is as exact as a plain one over `worth` trials.
+    table = by_answer.group_by("unit").agg(
+        pl.sum("trials", "right"),
+        balanced=pl.when(~pl.col("answer").has_nulls()).then(
+            (pl.col("right") / pl.col("trials")).mean()
+        ),
+        worth=pl.len() ** 2 / (1 / pl.col("trials")).sum(),
     )
     unit, right, trials = table.select("unit", "right", "trials").cast(pl.Int64).to_numpy().T
     chance = 1 / np.maximum(_options_in_use(study), 2)[study.conditions[unit]]
     near_chance = right <= trials * chance + np.sqrt(trials * chance * (1 - chance))
+    balanced, worth = table.select("balanced", "worth").to_numpy().T
+    knows_some = balanced > chance + 2 * np.sqrt(chance * (1 - chance) / worth)
     short = bdtr(right, trials, (chance + study.standard.mastery) / 2) <= 0.05
     worse = pl.Series(bdtr(right, trials, chance) <= LUCK)
     sentence = (
@@ -140,7 +153,7 @@ def _guessing(study: Study, recent: pl.DataFrame) -> pl.DataFrame:
         .otherwise(pl.lit("No better than guessing lately."))
     )
     return table.select("unit", habit=sentence, guessing=True).filter(
-        near_chance & short & (trials >= 2 * FEWEST)
+        near_chance & ~knows_some & short & (trials >= 2 * FEWEST)
     )
 
 

@@ -19,7 +19,7 @@ _WORDED = (
     *("verdict", "ground", "stop_trial", "lapsed_stop_trial", "judged", "accuracy"),
     *("recent_trials", "class_accuracy", "class_forecast", "ignored_cue", "confused_with"),
     *("weakest_answer", "never_found", "weak_right", "weak_trials", "weak_in_class", "tiring"),
-    *("habit", "second_habit", "test", "test_right", "test_trials"),
+    *("habit", "second_habit", "test", "test_right", "test_trials", "test_part_done"),
     *("later_test", "later_test_right", "later_test_trials", "trained_since"),
 )
 
@@ -172,7 +172,8 @@ class _Wording:
             return []
         result = f"{row[f'{test}_right']:,} of {row[f'{test}_trials']:,} {self.right}"
         when = "Earlier, in" if row["trained_since"] and test == "test" else "In"
-        return [f"{when} {_test_name(row[test])}, {result}."]
+        so_far = ", but it is not finished" if row["test_part_done"] else ""
+        return [f"{when} {_test_name(row[test])}, {result}{so_far}."]
 
 
 _NOTHING_STANDS_OUT = "No one answer or habit stands out."
