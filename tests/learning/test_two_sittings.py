@@ -7,6 +7,7 @@ import polars as pl
 import pytest
 
 import cuewise
+from cuewise.task.loader import parse_task
 
 ANSWERS = ["rust", "spot", "mildew"]
 PHASES = {"pretest": range(100, 109), "practice": [*range(12)] * 6, "retention": range(200, 212)}
@@ -65,3 +66,50 @@ def test_practice_that_dwells_on_a_missed_answer_does_not_make_a_guesser(others_
     log = pl.DataFrame({"scenario": range(72), "response": responses, "answer": answers})
     report = cuewise.analyze(log, planned=72)
     assert ("No better than guessing" in report.tables["verdicts"]["reason"][0]) == guesses
+
+
+def played(phases, play, more=""):
+    """Let twelve people do a task of two scenarios, each as `play` says."""
+    rules = "rules: [{when: {c: a}, best: a}, {best: b}]"
+    text = f"options: [a, b]\ncues: {{c: [a, b]}}\n{rules}\nphases: {phases}\n{more}"
+    task = parse_task(text, {}, "task")
+    runs = [cuewise.Run(task, f"p{number}") for number in range(12)]
+    for number, run in enumerate(runs):
+        play(number, run)
+    return cuewise.analyze(pl.concat([run.log for run in runs], how="diagonal"), task)
+
+
+def respond(run, is_right, until=None):
+    while (prompt := run.prompt) and run.done != until:
+        best = prompt.cues["c"]
+        run.respond(best if is_right(prompt) else "ab".replace(best, ""), 900)
+
+
+def test_nobody_left_early_because_others_were_given_more():
+    def play(number, run):
+        respond(run, lambda _: True, until=5)
+        if number > 4:
+            run.act("round", trials=40)
+        respond(run, lambda _: True)
+
+    report = played("{practice: {trials: 20, feedback: answer}, test: {trials: 16}}", play)
+    assert "had not finished" not in report.html
+    assert "is not finished" not in report.html
+
+
+def test_nor_because_they_mastered_the_practice_and_then_failed_the_test():
+    def play(number, run):
+        respond(run, lambda prompt: prompt.phase == "practice" if number < 4 else run.done % 2)
+
+    phases = "{practice: {trials: 120, feedback: answer, stop_early: yes}, test: {trials: 16}}"
+    # Four people are always right in practice, and eight half of the time.
+    assert f"{(4 + 8 / 2) / 12:.0%} in practice" in " ".join(played(phases, play).summary)
+
+
+def test_a_missing_result_names_its_condition_where_people_have_several():
+    def play(number, run):
+        respond(run, lambda _: True, until=None if number else 40)
+
+    phases = "{practice: {trials: 20, feedback: answer}, test: {trials: 16}}"
+    report = played(phases, play, "conditions: {room: {east: , west: }}")
+    assert re.search(r"no result in test for p0 \((east|west)\)", report.html)

@@ -78,6 +78,29 @@ def test_an_anonymous_form_is_offered_its_pattern(command):
     assert 'add --col "points=Points - *"' in command("analyze", "quiz.csv").err
 
 
+@pytest.mark.parametrize(("header", "pattern"), [("Q{}", "Q#"), ("Why {:c}?", "*")])
+def test_the_score_in_a_row_of_the_key_is_no_question(command, header, pattern):
+    rows = [["name", "Phase", "Score", *map(header.format, range(97, 103))]]
+    rows += [
+        ["Key", "", "6", *"abcabc"],
+        ["Ann", "one", "5", *"abcabb"],
+        ["Bo", "one", "6", *"abcabc"],
+    ]
+    Path("quiz.csv").write_text("\n".join(map(",".join, rows)))
+    assert f'add --col "response={pattern}"' in command("analyze", "quiz.csv").err
+    said = command("analyze", "quiz.csv", "--col", f"response={pattern}").out
+    assert "Kept 12 trials of 2 participants: 11 correct" in said
+
+
+def test_unmarked_cells_are_counted_and_a_bare_double_dash_is_not_taken_for_one(command):
+    Path("quiz.csv").write_text("name,Q1,Q2\nAnn,1 / 1,-- / 1\nBo,0 / 1,1 / 1\n")
+    assert (
+        "Left out 1 cell without a mark" in command("analyze", "quiz.csv", "--col", "points=Q#").out
+    )
+    Path("quiz.csv").write_text("name,Q1,Q2\nAnn,1,--\nBo,0,1\n")
+    assert "Q2 holds '--'" in command("analyze", "quiz.csv", "--col", "points=Q#").err
+
+
 def test_those_who_answered_nothing_are_named(command):
     Path("quiz.csv").write_text("name,Q1,Q2\nAnn,1,0\nBo,-,-\nCy,1,1\nDi,,\n")
     said = command("analyze", "quiz.csv", "--col", "points=Q#").out
@@ -88,7 +111,7 @@ def test_those_who_answered_nothing_are_named(command):
     ("rows", "columns", "words"),
     [
         ("name,Why?,How? / Ann,a,b", {"response": "*"}, "add a row that starts with Key"),
-        ("name,Q1,Q2 / Ann,--,Requires grading", {"points": "Q#"}, "no question is marked yet"),
+        ("name,Q1,Q2 / Ann,--/1,Requires grading", {"points": "Q#"}, "no question is marked yet"),
     ],
 )
 def test_a_quiz_that_cannot_be_graded_is_refused(rows, columns, words):

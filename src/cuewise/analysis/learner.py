@@ -12,7 +12,6 @@ import polars as pl
 from cuewise.analysis.study import Study, study, warn
 from cuewise.core.arrays import NONE, Ints, pair_key, settle, sums
 from cuewise.errors import CuewiseError
-from cuewise.log.columns import UNNAMED
 from cuewise.log.reader import LogSource
 from cuewise.models.learner.class_fit import ClassFit, fit_class
 from cuewise.models.learner.context import Context, fit_context
@@ -196,8 +195,8 @@ def _key_is_partial(study: Study) -> bool:
 
 
 def _is_another_tools(study: Study) -> bool:
-    """Tell that no task is behind a log. cuewise's own logs have a planned length and phases."""
-    is_own = not study.trials["planned"].has_nulls() and study.log.names("phase") != [UNNAMED]
+    """Tell that no task is behind a log. cuewise's own logs have a planned length and feedback."""
+    is_own = not study.trials["planned"].has_nulls() and study.taught.any()
     return study.task is None and not is_own
 
 

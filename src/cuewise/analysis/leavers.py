@@ -12,35 +12,38 @@ from cuewise.core.arrays import Bools
 def without_leavers(study: Study, findings: Findings, table: pl.DataFrame) -> pl.DataFrame:
     """Leave out the rows that rest on under half the `trials` that are usual in their condition.
 
-    A table with a `phase` is taken a phase at a time.
     Those who finished stay, and so do those whose run was short because they showed mastery.
+    In a table by `phase`, only the phase in which someone left can be left out.
     """
     keys, left = unit_keys(study), left_early(study)
     if "verdicts" in findings.tables:
         left = left & findings.tables["verdicts"]["verdict"].ne("stop").to_numpy()
     if not np.any(left):
         return table
-    marked = table.join(keys.with_columns(_left=left), keys.columns, maintain_order="left")
-    alike = [*condition_key(table), *(["phase"] if "phase" in table.columns else [])]
-    usual = usual_trials(pl.col("_left")).over(alike or True)
-    return marked.filter(~pl.col("_left") | (2 * pl.col("trials") >= usual)).drop("_left")
+    last_phase = study.trials["phase"].gather(study.starts + study.lengths - 1).cast(pl.String)
+    units = keys.with_columns(_left=left, _last_phase=last_phase)
+    marked = table.join(units, keys.columns, maintain_order="left")
+    left_here, alike = pl.col("_left"), condition_key(table)
+    if "phase" in table.columns:
+        left_here &= (pl.col("phase").cast(pl.String) == pl.col("_last_phase")).fill_null(True)
+        alike = [*alike, "phase"]
+    usual = usual_trials(left_here).over(alike or True)
+    return marked.filter(~left_here | (2 * pl.col("trials") >= usual)).select(table.columns)
 
 
 def left_early(study: Study) -> Bools:
     """Mark the units whose person did not finish, or was released before the usual end.
 
-    A release shortens the planned length, and so does `stop_early`. Without the task, a log of
-    chances cannot tell the two apart, since it may have stopped once the strategy was clear.
+    A release cuts `planned` to the trials done, and keeps the task's length in `planned_training`.
     """
-    may_stop_early = study.has_chances
-    if study.task is not None:
-        conditions = study.task.conditions.values()
-        may_stop_early = any(phase.stop_early for each in conditions for phase in each.phases)
-    if may_stop_early:
+    if not study.log.has("planned_training"):
         return study.unfinished
-    runs = study.trials.select("planned", "condition")[study.starts]
-    cut_short = (pl.col("planned") < pl.median("planned").over("condition")).fill_null(False)
-    released: Bools = runs.select(cut_short).to_series().to_numpy()
+    runs = study.trials.select("participant", "condition", "planned", "planned_training")
+    runs = runs[study.starts].with_columns(added=np.bincount(study.unit, study.added))
+    runs = runs.with_columns(length=pl.col("planned") - pl.sum("added").over("participant"))
+    cut_short = pl.col("length") < pl.median("length").over("condition")
+    cut_short &= pl.col("planned_training").is_not_null()
+    released: Bools = runs.select(cut_short.fill_null(False)).to_series().to_numpy()
     return study.unfinished | released
 
 

@@ -5,8 +5,9 @@ import polars as pl
 from cuewise.core.arrays import changes
 from cuewise.errors import counted, listed
 from cuewise.log.columns import judgments
-from cuewise.log.hints import flag, offers, quiz_flags
+from cuewise.log.hints import flag, offers
 from cuewise.log.order import clocks
+from cuewise.log.quiz_hints import quiz_flags
 from cuewise.log.state import Reading
 from cuewise.tables.contents import holds
 from cuewise.tables.values import codes_of

@@ -2,25 +2,27 @@
 
 import re
 import shlex
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
 
+import polars as pl
+
 from cuewise.errors import CuewiseError, listed
 from cuewise.tables.cells import keys
-from cuewise.tables.contents import holds, patterns_of, samples
+from cuewise.tables.contents import not_marked, samples
 from cuewise.tables.sheet import Sheet
 from cuewise.tables.text import letters
 from cuewise.tables.values import without
-from cuewise.tables.words import ANSWER_KEY, NO_NUMBER, NOT_MARKED, RIGHT, TOPICS, WRONG
+from cuewise.tables.words import NO_NUMBER, RIGHT, WRONG
 
 Roles = dict[str, list[str]]
 Cells = list[str | None]
 
-_ROWS, _COLUMNS = 1000, 80
+_ROWS, MOST_COLUMNS = 1000, 80
 """How much of a sheet is looked at."""
 _LIKELY = 0.5
-_FEWEST_QUESTIONS = 5
+FEWEST_QUESTIONS = 5
 _FLAGS = {*RIGHT, *WRONG, "-1"}
 _NAMES = {
     "participant": "name|who|user|mail|pupil|login|id$",
@@ -31,12 +33,6 @@ _NAMES = {
     "points": "score|mark|point|grade|credit",
     "probability": "prob|forec|chance|likel|belief|pct|percent|^p$",
 }
-_IN_QUIZZES = {
-    "response": ("response",),
-    "answer": ("rightanswer", "correctanswer"),
-    "scenario": ("question",),
-}
-"""How a quiz's export heads each question's columns, without their number."""
 _BOOKKEEPING = re.compile(
     r"^(time|count)_|\.(started|stopped|rt|this\w+)$|Time$|Onset"
     r"|(?i:^(block|session|run|day|season|date|timestamp|phase|group)$|^ms_|_ms$)"
@@ -60,37 +56,15 @@ def ambiguous(sheet: Sheet, role: str, columns: Sequence[str]) -> CuewiseError:
     )
 
 
-def quiz_flags(sheet: Sheet) -> str:
-    """Word the flags for a sheet that has columns for each of many questions; empty if none."""
-    alike = defaultdict(list)
-    for column in sheet.raw.columns:
-        for pattern in patterns_of(column):
-            alike[pattern].append(column)
-    sheet = sheet.keep(~holds(sheet, sheet.raw.columns[0], TOPICS), "topics")
-    cells = {
-        pattern: [cell for column in columns[:_COLUMNS] for cell in _cells(sheet, column) if cell]
-        for pattern, columns in alike.items()
-        if len(columns) >= _FEWEST_QUESTIONS
-    }
-    patterns = sorted(filter(cells.get, cells), key=lambda it: len(alike[it]), reverse=True)
-    has_key = holds(sheet, sheet.raw.columns[0], ANSWER_KEY).any()
-    if points := [it for it in patterns if _are_points(cells[it]) and not has_key]:
-        return flag("points", points[0])
-    named = {
-        role: it for it in patterns for role in _IN_QUIZZES if letters(it) in _IN_QUIZZES[role]
-    }
-    if "response" not in named and (patterns or has_key):
-        named = {"response": "*" if has_key else patterns[0]}
-    return " ".join(flag(role, pattern) for role, pattern in named.items())
-
-
 def check_not_sideways(sheet: Sheet) -> None:
     """Refuse a quiz that has a row for each question, and a column of points for each person."""
     first, *others = sheet.raw.columns
     if letters(first) not in ("question", "item") or sheet.raw[first].is_duplicated().any():
         return
-    of_points = [column for column in others[:_COLUMNS] if _are_points(_cells(sheet, column))]
-    if len(of_points) >= max(_FEWEST_QUESTIONS, len(others[:_COLUMNS]) - 3):
+    of_points = [
+        column for column in others[:MOST_COLUMNS] if are_points(first_cells(sheet, column))
+    ]
+    if len(of_points) >= max(FEWEST_QUESTIONS, len(others[:MOST_COLUMNS]) - 3):
         raise CuewiseError(
             f"{sheet.name}: each row seems to be a question, and each column a person; turn the "
             "sheet so that each row is a person, as with Paste Special and Transpose."
@@ -104,9 +78,9 @@ def offers(sheet: Sheet, roles: Roles, wanted: Sequence[str]) -> dict[str, str]:
     """
     taken = {column for role in roles if role != "cues" for column in roles[role]}
     free = [c for c in sheet.raw.columns if c not in taken and not _BOOKKEEPING.search(c)]
-    cells = {column: _cells(sheet, column) for column in free[:_COLUMNS]}
+    cells = {column: first_cells(sheet, column) for column in free[:MOST_COLUMNS]}
     cells = {column: held for column, held in cells.items() if len(set(held) - {None}) > 1}
-    known = {role: _cells(sheet, columns[0]) for role, columns in roles.items() if columns}
+    known = {role: first_cells(sheet, columns[0]) for role, columns in roles.items() if columns}
     fits = {}
     for column, held in cells.items():
         others = [other for other in cells.values() if other is not held]
@@ -126,7 +100,8 @@ def offers(sheet: Sheet, roles: Roles, wanted: Sequence[str]) -> dict[str, str]:
     return offered
 
 
-def _cells(sheet: Sheet, column: str) -> Cells:
+def first_cells(sheet: Sheet, column: str) -> Cells:
+    """Give the start of a column, in the form in which names are compared."""
     return keys(without(sheet.tidy(sheet.raw[column].head(_ROWS)), NO_NUMBER)).to_list()
 
 
@@ -139,7 +114,7 @@ def _fit(role: str, cells: Cells, known: Mapping[str, Cells], others: Sequence[C
         alone = sum(set(other) - {None} <= _FLAGS for other in others) < 2
         return 0 if not is_flag else 0.8 if alone else 0.3
     if role == "points":
-        return 0.3 if repeats and not is_flag and _are_points(cells) and "0" in values else 0
+        return 0.3 if repeats and not is_flag and are_points(cells) and "0" in values else 0
     if role == "probability":
         return 0 if is_flag else _probability_fit(values)
     if role == "participant":  # Each person's rows stand together, and the finest column wins.
@@ -164,8 +139,10 @@ def _fit(role: str, cells: Cells, known: Mapping[str, Cells], others: Sequence[C
     return shared * (0.4 if is_flag else 1) + (0.3 if settled == (role == "answer") else 0)
 
 
-def _are_points(cells: Iterable[str | None]) -> bool:
-    marked = (cell for cell in set(cells) if cell and cell.split(" /")[0] not in NOT_MARKED)
+def are_points(cells: Iterable[str | None]) -> bool:
+    """Tell whether every cell that is marked holds points, as `2` and `1 / 2` do."""
+    texts = pl.Series(list(set(cells)), dtype=pl.String).drop_nulls()
+    marked = texts.filter(~not_marked(texts))
     return all(re.fullmatch(r"\d{1,3}([.,]\d+)?( ?/ ?[\d.,]+)?", cell) for cell in marked)
 
 

@@ -8,13 +8,13 @@ import polars as pl
 from cuewise.errors import counted
 from cuewise.log.state import Reading
 from cuewise.tables import values
-from cuewise.tables.cells import blanked, keys
+from cuewise.tables.cells import blanked
+from cuewise.tables.contents import not_marked
 from cuewise.tables.guessing import columns_named
 from cuewise.tables.sheet import Sheet
-from cuewise.tables.words import NOT_MARKED, NOTHING
+from cuewise.tables.words import NOTHING
 
 MOST = "most points"
-_OUT_OF = r"(?s)^(.*?)\s*(?:/\s*([\d.,]+))?$"
 _NAMES_FOR_MOST = "mostpoints maxpoints maxscore possiblepoints pointspossible outof"
 
 
@@ -24,14 +24,9 @@ def points_and_most(
     """Read points. Where a cell says `1 / 2`, also give the most that there were to get."""
     texts = values.without(sheet.text(column), (*NOTHING, *missing))
     texts = blanked(texts, not_marked(texts))
-    parts = texts.str.extract_groups(_OUT_OF).struct.unnest()
+    parts = texts.str.extract_groups(r"(?s)^(.*?)(?:/\s*([\d.,]+))?$").struct.unnest()
     points, most = (values.numbers(sheet.having(it.alias(column)), column) for it in parts)
     return points, most
-
-
-def not_marked(texts: pl.Series) -> pl.Series:
-    """Mark the cells that say that there are no points yet, as `-- / 2` does."""
-    return keys(texts.str.extract(_OUT_OF)).is_in(NOT_MARKED).fill_null(False)
 
 
 def as_marks(reading: Reading) -> None:

@@ -12,12 +12,14 @@ from cuewise.tables.cells import is_text
 from cuewise.tables.contents import has_values, holds
 from cuewise.tables.guessing import columns_named
 from cuewise.tables.sheet import Sheet
+from cuewise.tables.text import letters
 from cuewise.tables.words import ANSWER_KEY, FULL_MARKS, SKIPPED, TOPICS, TOTALS
 
 USUAL_PEOPLE = ("participant", *SYNONYMS["participant"])
 _IDENTITIES = ("email emailaddress recipientemail", "id studentid userid", *USUAL_PEOPLE)
 """The columns that tell namesakes apart. Of those that are filled as often, the earliest wins."""
 _WHOLE_NAMES = ("name student studentname fullname", "yourname yourfullname whatisyourname")
+_OF_AN_ATTEMPT = "firstname lastname surname timestamp score total totalscore points grade mark"
 _LETTERS = r"\p{L}"
 
 
@@ -58,7 +60,9 @@ def keyed_columns(sheet: Sheet) -> list[str]:
     whole = sheet.as_read or sheet
     first, *others = whole.raw.columns
     is_key = _has_label(whole, first, ANSWER_KEY)
-    return [column for column in others if whole.text(column).filter(is_key).count()]
+    about_people = " ".join([*_IDENTITIES, *_WHOLE_NAMES, _OF_AN_ATTEMPT])
+    questions = (column for column in others if letters(column) not in about_people.split())
+    return [column for column in questions if whole.text(column).filter(is_key).count()]
 
 
 def people(sheet: Sheet, outcomes: Sequence[str]) -> list[pl.Series]:

@@ -10,10 +10,10 @@ from cuewise.errors import CuewiseError, counted, listed
 from cuewise.log import quiz_rows
 from cuewise.log.hints import check_not_sideways
 from cuewise.log.participants import part_names
-from cuewise.log.points import MOST, not_marked, points_and_most
+from cuewise.log.points import MOST, points_and_most
 from cuewise.log.state import Reading
 from cuewise.tables.cells import blanked
-from cuewise.tables.contents import filled, parts_fitting, pattern_of
+from cuewise.tables.contents import filled, not_marked, parts_fitting, pattern_of
 from cuewise.tables.guessing import columns_named
 from cuewise.tables.sheet import Sheet
 from cuewise.tables.words import ANSWER_KEY, FULL_MARKS, SKIPPED, TOPICS
@@ -43,7 +43,8 @@ def one_row_a_question(reading: Reading) -> None:
     topics = quiz_rows.from_row(sheet, TOPICS, outcomes)
     if topics.count() and "cues" not in reading.given:
         cells["cues"] = topics
-    asked = pl.concat(filled(sheet, [c]) & ~not_marked(sheet.text(c)) for c in outcomes)
+    waiting = pl.concat(not_marked(sheet.text(column)) for column in outcomes)
+    asked = pl.concat(filled(sheet, [column]) for column in outcomes) & ~waiting
     if MOST in cells:  # A question that is worth no points, such as one's name, has no answer.
         asked &= cells[MOST].ne_missing(0)
     if leading == "response" and (reading.vocabulary or "answer" in cells):
@@ -69,6 +70,8 @@ def one_row_a_question(reading: Reading) -> None:
     reading.sheet, reading.given = sheet.with_rows(raw, rows), reading.given | given
     # Nobody is told how they did until the quiz is over, and then there is no more to come.
     reading.defaults = {"planned": len(counting), "feedback_given": 0}
+    if waiting.any():
+        reading.account.append(f"Left out {counted(int(waiting.sum()), 'cell')} without a mark.")
     made = listed((outcomes[place] for place in counting), 3)
     reading.account.append(f"Made a trial of each cell in the columns {made}.")
 

@@ -1,6 +1,7 @@
 """The report's section on phases: the tests side by side, and the gain between them."""
 
 from collections.abc import Iterator, Sequence
+from itertools import compress
 
 import numpy as np
 import polars as pl
@@ -23,6 +24,7 @@ from cuewise.report.wording import (
     people,
     percent,
     points,
+    unit_names,
     with_condition,
 )
 
@@ -115,9 +117,10 @@ def _absences(phases: pl.DataFrame) -> Iterator[str]:
         took = (pl.col("phase") == test).any()
         units = phases.group_by("participant", *condition_key(phases), maintain_order=True)
         most_took = pl.mean("took").over(condition_key(phases) or True) > 0.5
-        absent = units.agg(took=took).filter(most_took, ~pl.col("took"))["participant"]
-        if len(absent):
-            yield f"There is no result in {test} for {listed(absent.unique(maintain_order=True))}."
+        table = units.agg(took=took).with_columns(absent=most_took & ~pl.col("took"))
+        if table["absent"].any():
+            absent = compress(unit_names(table), table["absent"])
+            yield f"There is no result in {test} for {listed(absent)}."
 
 
 def _figure(means: dict[str, pl.DataFrame], order: Sequence[str]) -> Figure:

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Sequence
 
 import polars as pl
 
+from cuewise.tables.cells import keys
 from cuewise.tables.sheet import Sheet, shortened
 from cuewise.tables.text import key
-from cuewise.tables.words import NO_NUMBER, NOTHING
+from cuewise.tables.words import NO_NUMBER, NOT_MARKED, NOTHING
 
 
 def holds(sheet: Sheet, column: str, wanted: Iterable[str]) -> pl.Series:
@@ -37,6 +38,11 @@ def has_values(sheet: Sheet, column: str) -> bool:
     if start.difference(NOTHING, [""]):
         return True
     return sheet.distinct(column).names_without(NO_NUMBER).count() > 0
+
+
+def not_marked(texts: pl.Series) -> pl.Series:
+    """Mark the cells that say that there are no points yet, in words or as `-- / 2`."""
+    return (keys(texts).is_in(NOT_MARKED) | texts.str.contains("^-- ?/")).fill_null(False)
 
 
 def samples(sheet: Sheet, column: str, most: int = 3) -> str:

@@ -11,8 +11,8 @@ NOTHING = ("na", "n/a", "#n/a", "<na>", "nan", "null", "undefined")
 """What programs write in an empty cell."""
 NO_NUMBER = (*NOTHING, "none", ".", "-", "[]")
 """What they write where a number is missing. In a column of names, these may be real names."""
-NOT_MARKED = ("requires grading", "not yet graded", "needs grading", "--")
-"""What a learning platform writes for an unmarked question, such as an essay that waits."""
+NOT_MARKED = ("requires grading", "not yet graded", "needs grading")
+"""What a learning platform writes for an essay that waits to be marked."""
 TOTALS = (
     *("total", "totals", "grand total", "sum", "mean", "median", "average", "avg"),
     *("total correct", "total right"),

@@ -156,12 +156,11 @@ def latest_tests(practice: Practice, norms: Practice | None) -> pl.DataFrame:
     trained_since = practice.ends[unit] - 1 - place
     current = trained_since < practice.quarter[unit]
     is_last = pl.col("unit").is_last_distinct()
-    to_go = pl.max("test_trials").over("test", "condition") - pl.col("test_trials")
+    is_short = pl.col("test_trials") < pl.median("test_trials").over("test", "condition")
+    stopped_there = pl.Series(practice.study.unfinished[unit] & (trained_since == 0))
     table = tests.select(
         *("unit", "test", "test_trials", "test_right", "test_accuracy"),
-        pl.when(pl.Series(practice.study.unfinished[unit]), is_last, to_go > 0)
-        .then(True)
-        .alias("test_part_done"),
+        (is_last & is_short & stopped_there).alias("test_part_done"),
         *(
             pl.when(~is_last).then(pl.last(name).over("unit")).alias(f"later_{name}")
             for name in ("test", "test_trials", "test_right")

@@ -44,11 +44,10 @@ def grades(connection: sa.Connection, group: Class) -> pl.DataFrame:
         """A release counts as finishing only if it skipped nothing but practice after mastery."""
         if not (person.finished and person.released):
             return bool(person.finished)
-        tests = _tests(group.task, group.task.orders[person.order_number])
-        has_marks = all((person.name, phase) in accuracies for _, phase in tests)
-        return has_marks and (
-            verdicts.get(person.name) == "stop" or person.done >= group.task.planned
-        )
+        task, order = group.task, group.task.orders[person.order_number]
+        has_marks = all((person.name, phase) in accuracies for _, phase in _tests(task, order))
+        length = sum(phase.trials for name in order for phase in task.conditions[name].phases)
+        return has_marks and (verdicts.get(person.name) == "stop" or person.done >= length)
 
     names = [each.name for each in roster]
     columns = {
