@@ -55,9 +55,9 @@ def section(study: Study, findings: Findings, shown: Sequence[int]) -> Section |
         "participant"
     ].n_unique():
         cautions.append(left_out(leavers))
-    cautions += _absences(findings.tables["phases"])
     blocks: list[Block] = [
         " ".join([*sentences, *cautions]),
+        *_absences(findings.tables["phases"]),
         _figure(means, order),
         _table(phases, means),
     ]
