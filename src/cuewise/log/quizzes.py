@@ -43,7 +43,7 @@ def one_row_a_question(reading: Reading) -> None:
     topics = quiz_rows.from_row(sheet, TOPICS, outcomes)
     if topics.count() and "cues" not in reading.given:
         cells["cues"] = topics
-    waiting = pl.concat(not_marked(sheet.text(column)) for column in outcomes)
+    waiting = not_marked(pl.concat(map(sheet.text, outcomes)))
     asked = pl.concat(filled(sheet, [column]) for column in outcomes) & ~waiting
     if MOST in cells:  # A question that is worth no points, such as one's name, has no answer.
         asked &= cells[MOST].ne_missing(0)

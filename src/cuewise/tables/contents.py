@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 
 import polars as pl
 
-from cuewise.tables.cells import keys
 from cuewise.tables.sheet import Sheet, shortened
 from cuewise.tables.text import key
 from cuewise.tables.words import NO_NUMBER, NOT_MARKED, NOTHING
@@ -42,7 +41,7 @@ def has_values(sheet: Sheet, column: str) -> bool:
 
 def not_marked(texts: pl.Series) -> pl.Series:
     """Mark the cells that say that there are no points yet, in words or as `-- / 2`."""
-    return (keys(texts).is_in(NOT_MARKED) | texts.str.contains("^-- ?/")).fill_null(False)
+    return texts.str.contains(f"(?i)^(-- ?/|({'|'.join(NOT_MARKED)})$)").fill_null(False)
 
 
 def samples(sheet: Sheet, column: str, most: int = 3) -> str:

@@ -75,7 +75,9 @@ def left_on_disk(file: File) -> FileText | None:
     if path is None or path != file.path or path.stat().st_size <= LARGE_BYTES:
         return None
     with path.open("rb") as stream:
-        top = stream.read(TOP_BYTES) + stream.readline()
+        top = stream.read(TOP_BYTES) + stream.readline(TOP_BYTES)
+        if not top.endswith(b"\n"):  # Such a long line is most likely JSON, which is loaded anyway.
+            return None
         quoted = False
         for lines in chain([top.removeprefix(BOM_UTF8)], _blocks(stream)):
             if _needs_decoding(lines):
