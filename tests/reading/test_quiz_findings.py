@@ -117,3 +117,18 @@ def test_those_who_answered_nothing_are_named(command):
 def test_a_quiz_that_cannot_be_graded_is_refused(rows, columns, words):
     with pytest.raises(cuewise.CuewiseError, match=words):
         read(table(rows), columns=columns)
+
+
+@pytest.mark.parametrize("not_asked", ["", "Requires grading"])
+def test_a_quiz_is_over_for_someone_who_had_only_some_of_its_questions(command, not_asked):
+    rows = [["name", *(f"Q{question}" for question in range(60))]]
+    for person in range(12):  # Each has 20 questions of the 60. The first is right on all.
+        marks = ["0" if person and place % 4 == person % 4 else "1" for place in range(20)]
+        before = person % 3 * 20
+        rows.append([f"p{person}", *[not_asked] * before, *marks, *[not_asked] * (40 - before)])
+    Path("quiz.csv").write_text("\n".join(map(",".join, rows)))
+    said = command("analyze", "quiz.csv", "--col", "points=Q#").out
+    assert "The middle person stands at" in said
+    verdicts = cuewise.verdicts(cuewise.read_log("quiz.csv", columns={"points": "Q#"}))
+    assert set(verdicts["planned"]) == {20}
+    assert verdicts.filter(verdict="stop")["participant"].to_list() == ["p0"]

@@ -68,8 +68,7 @@ def one_row_a_question(reading: Reading) -> None:
         raw = raw.with_columns(column.gather(rows) for column in people)
         given["participant"] = [column.name for column in people]
     reading.sheet, reading.given = sheet.with_rows(raw, rows), reading.given | given
-    # Nobody is told how they did until the quiz is over, and then there is no more to come.
-    reading.defaults = {"planned": len(counting), "feedback_given": 0}
+    reading.is_quiz = True
     if waiting.any():
         reading.account.append(f"Left out {counted(int(waiting.sum()), 'cell')} without a mark.")
     made = listed((outcomes[place] for place in counting), 3)

@@ -25,8 +25,8 @@ class Reading:
     roles: Roles = field(default_factory=dict)
     units: dict[str, str] = field(default_factory=dict)
     """The unit or scale in which each role's column was read."""
-    defaults: dict[str, int] = field(default_factory=dict)
-    """`planned` and `feedback_given`, where the kind of file says what they must be."""
+    is_quiz: bool = False
+    """Whether the source had a row for each attempt, and columns for each question."""
     account: list[str] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)
 

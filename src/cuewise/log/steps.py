@@ -24,7 +24,9 @@ from cuewise.tables.cells import blanked
 from cuewise.tables.values import categories, labels
 from cuewise.tables.words import NOTHING
 
-_DEFAULTS = {"planned": None, "feedback_given": 1}
+_DEFAULTS = {"planned": pl.lit(None), "feedback_given": pl.lit(1)}
+# Nobody is told how they did until a quiz is over, and then there is no more to come.
+_QUIZ_DEFAULTS = {"planned": pl.len().over("participant"), "feedback_given": pl.lit(0)}
 
 
 def to_log(reading: Reading) -> Log:
@@ -61,15 +63,15 @@ def to_log(reading: Reading) -> Log:
     leading = [*table.columns, *_DEFAULTS]
     table = in_order(reading, _completed(reading, table, later), order.result(), about)
     defaults = {
-        name: pl.lit(value, TYPES[name])
-        for name, value in (_DEFAULTS | reading.defaults).items()
+        name: value.cast(TYPES[name])
+        for name, value in (_QUIZ_DEFAULTS if reading.is_quiz else _DEFAULTS).items()
         if name not in table
     }
     table = table.with_columns(design.in_order_met(table["phase"]), **defaults)
     table = table.select(*leading, pl.exclude(leading))
     # Where a source does not say, an earlier reading has filled the column in with 1.
     by_default = reading.is_own and not (table["feedback_given"] == 0).any()
-    if (task and by_default) or not (reading.sheet.find("feedback_given") or reading.defaults):
+    if (task and by_default) or not (reading.sheet.find("feedback_given") or reading.is_quiz):
         table, doubts = with_feedback_of_task(table, task) if task else with_named_tests(table)
         reading.doubts += doubts
     return Log(
@@ -128,7 +130,7 @@ def _outcomes(
     times = response_times(reading, design["participant"], missed)
     outcomes = table.select("response", "answer", blanked(table["correct"], about), times)
     later = [*forecast, *as_shares(table)]
-    known = reading.vocabulary or reading.defaults or reading.sheet.find("feedback_given")
+    known = reading.vocabulary or reading.is_quiz or reading.sheet.find("feedback_given")
     if table["keyless"].any() and not known:
         # Without a key, nobody can have been told how they did.
         later.append((~table["keyless"]).cast(pl.Int8).alias("feedback_given"))
