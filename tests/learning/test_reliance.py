@@ -165,6 +165,23 @@ def test_two_trials_of_a_drop_out_do_not_count_as_much_as_a_whole_run(released):
     assert "had such trials then, 3 to 4" not in report.html
 
 
+@pytest.mark.parametrize("released", [False, True])
+def test_compare_leaves_out_the_drop_outs_that_the_report_does(command, released):
+    tables = study_with_a_drop_out(released).tables
+    for name in ("reliance", "reliance_by_block"):
+        assert tables[name].filter("left_early")["participant"].to_list() == ["p7"]
+    tables["reliance"].write_csv("reliance.csv")
+    asked = "compare", "reliance.csv", "--measure", "accuracy_final", "--by", "adviser"
+    said = command(*asked).out
+    assert "Left out 1 row of people who left early" in said
+    assert "good = 0.7," in said.replace(" and", ",")
+    assert "adviser (n = 6)" in said
+    assert "adviser (n = 7)" in command(*asked, "--with-leavers").out
+    assert "everyone left early" in command(*asked, "--where", "participant=p7").err
+    who_left = cuewise.compare(tables["reliance"], measure="left_early", by="adviser")
+    assert set(who_left["n"]) == {7}
+
+
 def test_advice_is_not_compared_as_if_it_were_the_use_of_feedback():
     phases = {"practice": {"trials": 24, "feedback": "answer", "aid": "after"}}
     advisers = {"good": "90%", "poor": "50%"}

@@ -8,18 +8,26 @@ from cuewise.analysis.graded import condition_key, unit_keys
 from cuewise.analysis.study import Study
 from cuewise.core.arrays import Bools
 
+LEFT_EARLY = "left_early"
+
 
 def without_leavers(study: Study, findings: Findings, table: pl.DataFrame) -> pl.DataFrame:
-    """Leave out the rows that rest on under half the `trials` that are usual in their condition.
+    """Leave out the rows that `with_leavers_marked` marks."""
+    marked = with_leavers_marked(study, findings, table)
+    return marked.filter(~pl.col(LEFT_EARLY)).drop(LEFT_EARLY)
 
-    Those who finished stay, and so do those whose run was short because they showed mastery.
-    In a table by `phase`, only the phase in which someone left can be left out.
+
+def with_leavers_marked(study: Study, findings: Findings, table: pl.DataFrame) -> pl.DataFrame:
+    """Mark the rows that rest on under half the `trials` that are usual in their condition.
+
+    Those who finished are never marked, nor those whose run was short because of mastery.
+    In a table by `phase`, only the phase in which someone left can be marked.
     """
     keys, left = unit_keys(study), left_early(study)
     if "verdicts" in findings.tables:
         left = left & findings.tables["verdicts"]["verdict"].ne("stop").to_numpy()
     if not np.any(left):
-        return table
+        return table.with_columns(pl.lit(False).alias(LEFT_EARLY))
     last_phase = study.trials["phase"].gather(study.starts + study.lengths - 1).cast(pl.String)
     units = keys.with_columns(_left=left, _last_phase=last_phase)
     marked = table.join(units, keys.columns, maintain_order="left")
@@ -28,7 +36,8 @@ def without_leavers(study: Study, findings: Findings, table: pl.DataFrame) -> pl
         left_here &= (pl.col("phase").cast(pl.String) == pl.col("_last_phase")).fill_null(True)
         alike = [*alike, "phase"]
     usual = usual_trials(left_here).over(alike or True)
-    return marked.filter(~left_here | (2 * pl.col("trials") >= usual)).select(table.columns)
+    too_few = left_here & (2 * pl.col("trials") < usual)
+    return marked.with_columns(too_few.alias(LEFT_EARLY)).drop("_left", "_last_phase")
 
 
 def left_early(study: Study) -> Bools:

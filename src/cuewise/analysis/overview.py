@@ -66,4 +66,5 @@ def assess(study: Study, analyses: Sequence[Analysis], progress: Progress = sile
         progress("Analysing", done, len(analyses))
         if analysis.applies(study):
             findings |= analysis.findings(study)
+    findings |= reliance.marked_tables(study, findings)
     return findings | conditions.findings(study, findings)

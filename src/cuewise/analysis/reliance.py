@@ -4,8 +4,8 @@ import numpy as np
 import polars as pl
 
 from cuewise.analysis.findings import Findings
-from cuewise.analysis.graded import with_units
-from cuewise.analysis.leavers import left_early, usual_trials
+from cuewise.analysis.graded import unit_keys, with_units
+from cuewise.analysis.leavers import LEFT_EARLY, left_early, usual_trials, with_leavers_marked
 from cuewise.analysis.sources import Sources
 from cuewise.analysis.study import Study
 from cuewise.core.scores import choice_shares
@@ -36,6 +36,18 @@ def findings(study: Study) -> Findings:
     by_block = _summary(trials.with_columns(block=block), "unit", "block")
     tables = {"reliance": by_unit, "reliance_by_block": by_block}
     return Findings({name: with_units(study, table) for name, table in tables.items()}, tables)
+
+
+def marked_tables(study: Study, earlier: Findings) -> Findings:
+    """Add `left_early` to both tables. Only the verdicts tell leaving from an early mastery."""
+    if "reliance" not in earlier.tables:
+        return Findings()
+    by_unit = with_leavers_marked(study, earlier, earlier.tables["reliance"])
+    keys = unit_keys(study).columns
+    by_block = earlier.tables["reliance_by_block"].join(
+        by_unit.select(*keys, LEFT_EARLY), keys, maintain_order="left"
+    )
+    return Findings({"reliance": by_unit, "reliance_by_block": by_block})
 
 
 def _whole_lengths(study: Study, by_unit: pl.DataFrame) -> pl.Series:

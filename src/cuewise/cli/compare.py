@@ -40,6 +40,9 @@ def compare(
     complete: Annotated[
         bool, Option("--complete", help="Leave out anyone who missed a condition.")
     ] = False,
+    with_leavers: Annotated[
+        bool, Option("--with-leavers", help="Also count the rows marked as left_early.")
+    ] = False,
     where: Where = None,
     encoding: Encoding = None,
     sheet: SheetName = None,
@@ -57,7 +60,7 @@ def compare(
     from cuewise.report.conditions import worded
     from cuewise.tables.writer import staged, write_table
 
-    request = Request(measure, by, unit, against, task, carry_over, complete)
+    request = Request(measure, by, unit, against, task, carry_over, complete, with_leavers)
     read = read_with_tools(
         table, where=where, encoding=encoding, sheet=sheet, no_header=no_header, header=[measure]
     )

@@ -6,8 +6,8 @@ import numpy as np
 import polars as pl
 
 from cuewise.analysis.findings import Findings
-from cuewise.analysis.graded import means_over_people, unit_keys
-from cuewise.analysis.leavers import without_leavers
+from cuewise.analysis.graded import means_over_people
+from cuewise.analysis.leavers import LEFT_EARLY
 from cuewise.analysis.reliance import BLOCKS
 from cuewise.analysis.study import Study
 from cuewise.report.blocks import Block, Column, Figure, Section, Table
@@ -41,7 +41,7 @@ def section(study: Study, findings: Findings, shown: Sequence[int]) -> Section |
     if "reliance" not in findings.tables:
         return None
     everyone = findings.tables["reliance"]
-    reliance = without_leavers(study, findings, everyone)
+    reliance = everyone.filter(~pl.col(LEFT_EARLY))
     # People who responded before the advice cannot be averaged with those who did not.
     with_first = reliance.drop_nulls("accuracy_first")
     measure, compared = ("followed", with_first) if with_first.height else ("agreed", reliance)
@@ -52,9 +52,7 @@ def section(study: Study, findings: Findings, shown: Sequence[int]) -> Section |
     headline = "\n".join(lines)
     if leavers := len(set(everyone["participant"]) - set(reliance["participant"])):
         lines.append(left_out(leavers))
-    stayed = findings.tables["reliance_by_block"].join(
-        reliance, unit_keys(study).columns, "semi", maintain_order="left"
-    )
+    stayed = findings.tables["reliance_by_block"].filter(~pl.col(LEFT_EARLY))
     parts, by_block = by_condition(reliance), by_condition(stayed)
     blocks: list[Block] = [*lines, _accuracy_figure(parts)]
     blocks += _over_time(by_block, measure)

@@ -46,8 +46,8 @@ def observations(sheet: Sheet, measure: str, by: Columns, unit: Columns) -> Obse
             f"{sheet.name}: there is no column participant; name the column of people with --unit "
             f"(the table has {listed(sheet.raw.columns)})."
         )
-    measure, factors = sheet.column(measure), _named(sheet, by)
-    units = _named(sheet, unit or "participant")
+    measure, factors = sheet.column(measure), columns_asked(sheet, by)
+    units = columns_asked(sheet, unit or "participant")
     for name in (named := [measure, *factors, *units]):
         if named.count(name) > 1:
             raise UsageError(f"{name} is named twice among measure, by and unit; name it once.")
@@ -73,7 +73,8 @@ def observations(sheet: Sheet, measure: str, by: Columns, unit: Columns) -> Obse
     return Observations(sheet, who[0], list(levels.values()), value, logged, notes)
 
 
-def _named(sheet: Sheet, asked: Columns) -> list[str]:
+def columns_asked(sheet: Sheet, asked: Columns) -> list[str]:
+    """Find the columns in a list, or in a text that has commas between them."""
     return sheet.columns(asked.split(",") if isinstance(asked, str) else list(asked or ()))
 
 

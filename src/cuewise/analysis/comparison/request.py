@@ -9,16 +9,23 @@ import polars as pl
 from cuewise.analysis.comparison.battery import tests
 from cuewise.analysis.comparison.design import Design, arrange
 from cuewise.analysis.comparison.effects import ResultRow, tidy
-from cuewise.analysis.comparison.observations import Columns, Observations, observations
+from cuewise.analysis.comparison.observations import (
+    Columns,
+    Observations,
+    columns_asked,
+    observations,
+)
 from cuewise.analysis.comparison.questions import (
     carry_over_tests,
     standard_tests,
     standards,
 )
-from cuewise.errors import CuewiseError, UsageError, listed
+from cuewise.analysis.leavers import LEFT_EARLY
+from cuewise.errors import CuewiseError, UsageError, counted, listed
 from cuewise.log.tools import read_with_tools
 from cuewise.tables.inputs import Source, Where
 from cuewise.tables.sheet import Sheet
+from cuewise.tables.values import flags
 from cuewise.task.loader import TaskSource
 
 
@@ -32,6 +39,7 @@ def compare(
     task: TaskSource | None = None,
     carry_over: str | None = None,
     complete: bool = False,
+    with_leavers: bool = False,
     where: Where = None,
 ) -> pl.DataFrame:
     """Test whether a measure differs between the levels of up to three factors.
@@ -42,7 +50,8 @@ def compare(
 
     `against` tests the measure against a number, or against the accuracy of a strategy in `task`,
     instead. `carry_over` tests whether that category in a unit's first condition predicts it in the
-    second. `complete` leaves out units that lack a cell, and `where` chooses rows.
+    second. `complete` leaves out units that lack a cell, and `where` chooses rows. Rows that
+    a report's table marks as `left_early` are left out, unless `with_leavers` is set.
 
     Returns a row for each effect and test: `effect`, `test`, `statistic`, `df`, `df_error`, `p`,
     `effect_size`, its 95% interval `ci_low` and `ci_high`, `size_name`, `n` and `note`.
@@ -52,7 +61,7 @@ def compare(
     >>> compare(table, measure="hits", by="aid").select("test", "p").row(1)
     ('sign flips', 0.25)
     """
-    request = Request(measure, by, unit, against, task, carry_over, complete)
+    request = Request(measure, by, unit, against, task, carry_over, complete, with_leavers)
     return request.answer(read_with_tools(table, where=where, header=[measure]))[0]
 
 
@@ -67,6 +76,7 @@ class Request:
     task: TaskSource | None
     carry_over: str | None
     complete: bool
+    with_leavers: bool
 
     def __post_init__(self) -> None:
         if self.against is not None and self.carry_over is not None:
@@ -76,8 +86,9 @@ class Request:
 
     def answer(self, sheet: Sheet) -> tuple[pl.DataFrame, list[str]]:
         """Give the tests, and sentences on the design and on what was left out."""
+        sheet, notes = self._those_who_stayed(sheet)
         observed = observations(sheet, self.measure, self.by, self.unit)
-        notes = list(observed.notes)
+        notes += observed.notes
         if self.against is not None:
             standard = standards(self.against, self.task, observed)
             rows = standard_tests(observed, standard, str(self.against))
@@ -89,6 +100,22 @@ class Request:
             return tidy(rows, observed.logged), notes
         except CuewiseError as error:
             raise CuewiseError(f"{sheet.name}: {error}") from None
+
+    def _those_who_stayed(self, sheet: Sheet) -> tuple[Sheet, list[str]]:
+        """Leave out the people whom the report leaves out, unless the question is about them."""
+        asked = [*columns_asked(sheet, self.by), sheet.column(self.measure)]
+        if self.with_leavers or LEFT_EARLY in asked or LEFT_EARLY not in sheet.raw.columns:
+            return sheet, []
+        left = flags(sheet, LEFT_EARLY).eq_missing(1)
+        if not left.any():
+            return sheet, []
+        if left.all():
+            raise CuewiseError(f"{sheet.name}: everyone left early; add --with-leavers.")
+        note = (
+            f"Left out {counted(int(left.sum()), 'row')} of people who left early, as the report "
+            "does; to count them, add --with-leavers."
+        )
+        return sheet.keep(~left, "left early"), [note]
 
     def _by_factors(self, observed: Observations, notes: list[str]) -> Iterator[ResultRow]:
         """Test the factors: all at once for numbers, and one at a time for categories.
