@@ -32,6 +32,42 @@ def test_questions_are_taught_again_and_not_the_letters_of_options(command):
     assert ": “Why c?” (25%), “Why g?” (25%) and “Why k?” (25%)." in said
 
 
+def write_a_row_a_question(rounds):
+    """The quiz of `write_quiz`, from a platform that does not say whether it gave feedback."""
+    rows = ["student,question,response,answer"]
+    for person, _, q in product(range(12), range(rounds), range(20)):
+        rows.append(f"{person},Q{q + 1},{choice(person, q)},{'ABC'[q % 3]}")
+    Path("log.csv").write_text("\n".join(rows))
+
+
+def test_nor_are_letters_taught_again_where_each_question_has_a_row(command):
+    write_a_row_a_question(rounds=1)
+    said = command("analyze", "log.csv", "--planned", 20).out
+    assert ": scenario Q3 (25%), scenario Q7 (25%) and scenario Q11 (25%)." in said
+    assert "The commonest error" not in said
+
+
+def test_letters_are_categories_where_their_scenarios_come_back(command):
+    write_a_row_a_question(rounds=3)
+    assert "The commonest error" in command("analyze", "log.csv", "--planned", 60).out
+
+
+def test_nobody_is_said_to_confuse_two_letters_of_a_quiz():
+    def reason_of_one_who_swaps(options):
+        rows = ["student,question,response,answer"]
+        for person, q in product(range(12), range(60)):
+            chosen = 1 - q % 4 if person == 0 and q % 4 < 2 else q % 4
+            rows.append(f"{person},{q},{options[chosen]},{options[q % 4]}")
+        Path("log.csv").write_text("\n".join(rows))
+        return cuewise.verdicts("log.csv", planned=60).filter(participant="0")["reason"].item()
+
+    assert "taking it for" in reason_of_one_who_swaps(TOPICS)
+    of_letters = reason_of_one_who_swaps("ABCD")
+    assert of_letters.startswith("Behind the class")
+    assert "taking it for" not in of_letters
+    assert "Confuses" not in of_letters
+
+
 def test_a_row_of_topics_comes_before_the_answers(command):
     write_quiz(["Topic", *TOPICS * 5])
     assert ": topic Osmosis (25%)." in command("analyze", "quiz.csv", "--col", "response=*").out

@@ -1,6 +1,5 @@
 """`LearnerModel`: the learner model on logs, and the step from a log's names to its numbers."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import compress
@@ -9,6 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 import polars as pl
 
+from cuewise.analysis.multiple_choice import is_another_tools, is_multiple_choice
 from cuewise.analysis.study import Study, study, warn
 from cuewise.core.arrays import NONE, Ints, pair_key, settle, sums
 from cuewise.errors import CuewiseError
@@ -25,7 +25,6 @@ from cuewise.task.loader import TaskSource
 from cuewise.task.model import Task
 
 MOST_TOPICS = 300
-_LETTERED = re.compile(r"(?i)(option |choice |answer )?\(?[a-h]\)?\.?|true|false")
 NO_RESULTS = (
     "the log does not say which responses were right; if it does, add --col correct=COLUMN."
 )
@@ -135,7 +134,7 @@ class Coding:
             used = dict.fromkeys(name for each in studies for name in _used_names(each, column))
             names[column] = {name: number for number, name in enumerate(used)}
         topics = ["answer", *cues] if all(map(_answers_are_topics, studies)) else [*cues]
-        if all(map(_is_another_tools, studies)):
+        if all(map(is_another_tools, studies)):
             topics.sort(key=lambda name: letters(name) not in TOPIC_HEADERS)
         topic = next((name for name in topics if 1 < len(names[name]) <= MOST_TOPICS), None)
         keys = np.zeros(len(names["scenario"]) + 1, np.int32)
@@ -194,22 +193,13 @@ def _key_is_partial(study: Study) -> bool:
     return bool(np.any((study.best == NONE) & study.counted & (study.codes("response") != NONE)))
 
 
-def _is_another_tools(study: Study) -> bool:
-    """Tell that no task is behind a log. cuewise's own logs have a planned length and feedback."""
-    is_own = not study.trials["planned"].has_nulls() and study.taught.any()
-    return study.task is None and not is_own
-
-
 def _answers_are_topics(study: Study) -> bool:
     """Tell whether a trial's answer is a kind of case, known before the response.
 
     It is not if it is drawn by chance, or known only where the response was right. Nor is it in a
-    quiz whose options are only letters, or true and false.
+    multiple-choice quiz.
     """
-    if _key_is_partial(study):
-        return False
-    is_quiz = _is_another_tools(study) and not study.taught.any()
-    if is_quiz and all(map(_LETTERED.fullmatch, study.options)):
+    if _key_is_partial(study) or is_multiple_choice(study):
         return False
     if study.trials["scenario"].has_nulls():
         return True

@@ -9,6 +9,7 @@ import polars as pl
 from scipy.special import bdtr, bdtrc
 
 from cuewise.analysis.labels import labels
+from cuewise.analysis.multiple_choice import is_multiple_choice
 from cuewise.analysis.study import Study
 from cuewise.analysis.verdicts.estimates import class_quantile
 from cuewise.analysis.verdicts.practice import Practice
@@ -51,12 +52,14 @@ def habits(practice: Practice) -> pl.DataFrame:
     still_errs = pl.col("unit").is_in(
         lately.filter(pl.col("right") < study.standard.mastery)["unit"].implode()
     )
+    # Two letters of a quiz are not two things that someone could confuse.
+    of_subjects = errors.clear() if is_multiple_choice(study) else errors
     tables = [
         _too_late(responded),
         _rushing(practice, recent),
         _lean(errors).filter(still_errs),
         _guessing(study, responded),
-        _pair_confused(errors, len(study.options)).filter(still_errs),
+        _pair_confused(of_subjects, len(study.options)).filter(still_errs),
         _confident_errors(trials).filter(still_errs),
         _repeated_errors(practice),
     ]
