@@ -40,24 +40,33 @@ def write_a_row_a_question(rounds):
     Path("log.csv").write_text("\n".join(rows))
 
 
-def test_nor_are_letters_taught_again_where_each_question_has_a_row(command):
+def test_the_hardest_questions_are_named_where_a_log_may_be_a_quiz(command):
     write_a_row_a_question(rounds=1)
     said = command("analyze", "log.csv", "--planned", 20).out
-    assert ": scenario Q3 (25%), scenario Q7 (25%) and scenario Q11 (25%)." in said
-    assert "The commonest error" not in said
+    assert "fewest right were scenario Q3 (25%), scenario Q7 (25%) and scenario Q11 (25%)." in said
+
+
+def test_a_letter_that_is_always_missed_bars_a_stop_where_it_may_be_a_category():
+    rows = ["student,question,response,answer"]
+    for q, answer in enumerate("CCC" + "AB" * 10 + "C" + "AB" * 10 + "C" + "AB" * 10 + "CC"):
+        rows.append(f"ann,{q},{answer.replace('C', 'A')},{answer}")
+    Path("log.csv").write_text("\n".join(rows))
+    assert cuewise.verdicts("log.csv", planned=67)["ground"].item() == "missed answer"
 
 
 def test_letters_are_categories_where_their_scenarios_come_back(command):
     write_a_row_a_question(rounds=3)
-    assert "The commonest error" in command("analyze", "log.csv", "--planned", 60).out
+    said = command("analyze", "log.csv", "--planned", 60).out
+    assert "The commonest error" in said
+    assert "quiz" not in said
 
 
 def test_nobody_is_said_to_confuse_two_letters_of_a_quiz():
     def reason_of_one_who_swaps(options):
-        rows = ["student,question,response,answer"]
+        rows = ["student,question,response,answer,feedback_given"]
         for person, q in product(range(12), range(60)):
             chosen = 1 - q % 4 if person == 0 and q % 4 < 2 else q % 4
-            rows.append(f"{person},{q},{options[chosen]},{options[q % 4]}")
+            rows.append(f"{person},{q},{options[chosen]},{options[q % 4]},0")
         Path("log.csv").write_text("\n".join(rows))
         return cuewise.verdicts("log.csv", planned=60).filter(participant="0")["reason"].item()
 

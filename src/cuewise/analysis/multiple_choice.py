@@ -14,15 +14,21 @@ def is_another_tools(study: Study) -> bool:
 
 
 def is_multiple_choice(study: Study) -> bool:
-    """Tell whether a log is of questions whose options are only letters, or true and false.
+    """Tell a log without feedback whose options are only letters, or true and false."""
+    return _has_lettered_options(study) and not study.taught.any()
 
-    Experiments also name their categories by letters. But they give feedback, and as a rule they
-    have two categories, or show a scenario more than once.
+
+def may_be_multiple_choice(study: Study) -> bool:
+    """Tell a log with three lettered options or more, in which no scenario comes back.
+
+    With feedback, the letters may as well name categories. So they still count as answers, and
+    someone who always misses one cannot stop.
     """
-    if not (is_another_tools(study) and all(map(_LETTERED.fullmatch, study.options))):
+    if len(study.options) < 3 or not _has_lettered_options(study):
         return False
-    if not study.taught.any():
-        return True
-    if len(study.options) < 3 or study.trials["scenario"].has_nulls():
-        return False
-    return not study.trials.select("scenario", unit=study.unit).is_duplicated().any()
+    met = study.trials.select("scenario", unit=study.unit)
+    return not met["scenario"].has_nulls() and not met.is_duplicated().any()
+
+
+def _has_lettered_options(study: Study) -> bool:
+    return is_another_tools(study) and all(map(_LETTERED.fullmatch, study.options))

@@ -7,7 +7,7 @@ import polars as pl
 from cuewise.analysis.answers import commonest_confusions, detection
 from cuewise.analysis.findings import Findings
 from cuewise.analysis.graded import unit_keys
-from cuewise.analysis.multiple_choice import is_multiple_choice
+from cuewise.analysis.multiple_choice import is_multiple_choice, may_be_multiple_choice
 from cuewise.analysis.study import Study
 from cuewise.errors import counted, listed
 from cuewise.log.columns import ordinary_trials
@@ -18,7 +18,7 @@ from cuewise.report.wording import NOTHING, count_of_units, number, percent, row
 MOST_IN_GRID, MOST_LISTED, MOST_ERRORS, MOST_DOTS = 10, 15, 6, 500
 _LONGEST_COLUMN_NAME = 10
 _OF_LETTERS = (
-    "This looks like a quiz in which an option means something else in each question. If so, these "
+    "This may be a quiz in which an option means something else in each question. If so, these "
     "figures show a liking for an option, and not what to teach."
 )
 
@@ -47,7 +47,8 @@ def section(study: Study, findings: Findings, shown: Sequence[int]) -> Section |
             _both_answers(study, findings.tables["accuracy_by_answer"], answers["answer"])
         )
     blocks.append(_table(study, answers, errors, answered))
-    if is_quiz := is_multiple_choice(study):
+    is_quiz = is_multiple_choice(study)
+    if is_quiz or may_be_multiple_choice(study):
         blocks.insert(0, _OF_LETTERS)
     return Section(
         "Which answers are confused?",

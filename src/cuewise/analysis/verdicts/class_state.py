@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from cuewise.analysis.multiple_choice import may_be_multiple_choice
 from cuewise.analysis.verdicts.estimates import FEWEST_TRIALS, SMALLEST_CLASS, Estimates
 from cuewise.analysis.verdicts.practice import Practice
 from cuewise.analysis.verdicts.weak_answers import tallied, topic_trials
@@ -54,6 +55,7 @@ def _hardest_scenarios(practice: Practice) -> pl.DataFrame:
             pl.col("accuracy") < practice.study.standard.floor, pl.col("trials") >= SMALLEST_CLASS
         )
         .sort("accuracy", maintain_order=True)
+        .with_columns(name=_scenario_name(pl.col("scenario").cast(pl.String)))
     )
 
 
@@ -89,10 +91,7 @@ def class_state(
     misses = (pl.col("forecast") < standard.floor) | (2 * pl.col("failed") > pl.col("people"))
     table = table.with_columns(misses_standard=misses & (pl.col("judged") >= SMALLEST_CLASS))
     if estimates.coding.topic is None:
-        answers = _hardest_scenarios(practice).with_columns(
-            name=_scenario_name(pl.col("scenario").cast(pl.String)),
-            when=pl.lit("in its training so far"),
-        )
+        answers = _hardest_scenarios(practice).with_columns(when=pl.lit("in its training so far"))
     else:
         answers = answers.with_columns(
             name=estimates.coding.topic_prefix + pl.col("answer"),
@@ -102,6 +101,12 @@ def class_state(
         _summary(row, answers.filter(condition=row["condition"]))
         for row in table.iter_rows(named=True)
     ]
+    if estimates.coding.topic == "answer" and may_be_multiple_choice(study):
+        hardest = _hardest_scenarios(practice)
+        summaries = [
+            _with_questions(summary, hardest.filter(condition=condition))
+            for summary, condition in zip(summaries, table["condition"], strict=True)
+        ]
     return table.with_columns(summary=pl.Series(summaries)).drop(
         "scored_under", "finished", "short", "taught", "tested", "failed"
     )
@@ -148,12 +153,25 @@ def _summary(row: Mapping[str, Any], answers: pl.DataFrame) -> str:
 
 def _to_teach(answers: Sequence[Mapping[str, Any]], state: Mapping[str, Any]) -> list[str]:
     when = f" {answers[0]['when']}" if state["taught"] else ""
-    names = listed(f"{answer['name']} ({answer['accuracy']:.0%})" for answer in answers)
     sentences = [
-        f"{'Teach again' if state['misses_standard'] else 'Worth going over'}: {names}.",
+        f"{'Teach again' if state['misses_standard'] else 'Worth going over'}: {_named(answers)}.",
         f"In brackets is how often the class was right{when}.",
     ]
     worst = answers[0]
     if worst["confused_with"] is not None:
         sentences.append(f"It often takes {worst['answer']} for {worst['confused_with']}.")
     return sentences
+
+
+def _with_questions(summary: str, hardest: pl.DataFrame) -> str:
+    """Add the hardest scenarios, which are what to teach if the answers are a quiz's letters."""
+    if hardest.is_empty():
+        return summary
+    return (
+        f"{summary} If this is a multiple-choice quiz, pay no heed to the letters. The questions "
+        f"with the fewest right were {_named(hardest.head(MOST_NAMED).to_dicts())}."
+    )
+
+
+def _named(rows: Sequence[Mapping[str, Any]]) -> str:
+    return listed(f"{row['name']} ({row['accuracy']:.0%})" for row in rows)
