@@ -26,8 +26,7 @@ def may_be_multiple_choice(study: Study) -> bool:
     """
     if len(study.options) < 3 or not _has_lettered_options(study):
         return False
-    met = study.trials.select("scenario", unit=study.unit)
-    return not met["scenario"].has_nulls() and not met.is_duplicated().any()
+    return not study.trials["scenario"].has_nulls() and not study.repeats_scenarios
 
 
 def _has_lettered_options(study: Study) -> bool:

@@ -55,8 +55,7 @@ def analyses_for(study: Study) -> Sequence[Analysis]:
     trials = study.trials
     if study.task or study.log.cues or not any(n.startswith(PROBABILITY) for n in trials.columns):
         return ANALYSES
-    met = trials.select("scenario", unit=study.unit).drop_nulls()
-    return ANALYSES if met.is_duplicated().any() else _OF_FORECASTS
+    return ANALYSES if study.repeats_scenarios else _OF_FORECASTS
 
 
 def assess(study: Study, analyses: Sequence[Analysis], progress: Progress = silent) -> Findings:

@@ -144,6 +144,11 @@ class Study:
         return marks
 
     @cached_property
+    def repeats_scenarios(self) -> bool:
+        """Whether any unit met a scenario more than once."""
+        return self.trials.select("scenario", unit=self.unit).drop_nulls().is_duplicated().any()
+
+    @cached_property
     def unfinished(self) -> Bools:
         """Mark the units whose person has done fewer trials than the log says were planned."""
         short = (pl.len() < pl.max("planned")).over("participant").fill_null(False)

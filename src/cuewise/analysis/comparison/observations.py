@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from cuewise.analysis.leavers import LEFT_EARLY
 from cuewise.errors import CuewiseError, UsageError, counted, listed
 from cuewise.tables.cells import blanked, keys
 from cuewise.tables.sheet import Sheet
@@ -39,22 +40,31 @@ class Observations:
         return _levels(self.sheet, self.sheet.column(column))
 
 
-def observations(sheet: Sheet, measure: str, by: Columns, unit: Columns) -> Observations:
+def observations(
+    sheet: Sheet, measure: str, by: Columns, unit: Columns, *, with_leavers: bool
+) -> Observations:
     """Read the measure, the factors and the unit. Response times become logarithms."""
     if not unit and not sheet.find("participant"):
         raise CuewiseError(
             f"{sheet.name}: there is no column participant; name the column of people with --unit "
             f"(the table has {listed(sheet.raw.columns)})."
         )
-    measure, factors = sheet.column(measure), columns_asked(sheet, by)
-    units = columns_asked(sheet, unit or "participant")
+    measure, factors = sheet.column(measure), _named(sheet, by)
+    units = _named(sheet, unit or "participant")
     for name in (named := [measure, *factors, *units]):
         if named.count(name) > 1:
             raise UsageError(f"{name} is named twice among measure, by and unit; name it once.")
     if len(factors) > MOST_FACTORS:
         raise UsageError(f"--by names {len(factors)} columns; name at most {MOST_FACTORS}.")
 
-    value, notes = _measure(sheet, measure).alias(measure), []
+    notes: list[str] = []
+    if (
+        not with_leavers
+        and LEFT_EARLY in sheet.raw.columns
+        and LEFT_EARLY not in (measure, *factors)
+    ):
+        sheet, notes = _those_who_stayed(sheet)
+    value = _measure(sheet, measure).alias(measure)
     if logged := value.dtype.is_numeric() and _is_time(measure):
         value = _logarithms(sheet, value)
         notes.append(f"{measure} is a response time, so its natural logarithms are compared.")
@@ -73,8 +83,21 @@ def observations(sheet: Sheet, measure: str, by: Columns, unit: Columns) -> Obse
     return Observations(sheet, who[0], list(levels.values()), value, logged, notes)
 
 
-def columns_asked(sheet: Sheet, asked: Columns) -> list[str]:
-    """Find the columns in a list, or in a text that has commas between them."""
+def _those_who_stayed(sheet: Sheet) -> tuple[Sheet, list[str]]:
+    """Leave out the people whom the report leaves out, with a note if there are any."""
+    left = flags(sheet, LEFT_EARLY).eq_missing(1)
+    if not left.any():
+        return sheet, []
+    if left.all():
+        raise CuewiseError(f"{sheet.name}: everyone left early; add --with-leavers.")
+    note = (
+        f"Left out {counted(int(left.sum()), 'row')} of people who left early, as the report "
+        "does; to count them, add --with-leavers."
+    )
+    return sheet.keep(~left, "left early"), [note]
+
+
+def _named(sheet: Sheet, asked: Columns) -> list[str]:
     return sheet.columns(asked.split(",") if isinstance(asked, str) else list(asked or ()))
 
 

@@ -9,23 +9,16 @@ import polars as pl
 from cuewise.analysis.comparison.battery import tests
 from cuewise.analysis.comparison.design import Design, arrange
 from cuewise.analysis.comparison.effects import ResultRow, tidy
-from cuewise.analysis.comparison.observations import (
-    Columns,
-    Observations,
-    columns_asked,
-    observations,
-)
+from cuewise.analysis.comparison.observations import Columns, Observations, observations
 from cuewise.analysis.comparison.questions import (
     carry_over_tests,
     standard_tests,
     standards,
 )
-from cuewise.analysis.leavers import LEFT_EARLY
-from cuewise.errors import CuewiseError, UsageError, counted, listed
+from cuewise.errors import CuewiseError, UsageError, listed
 from cuewise.log.tools import read_with_tools
 from cuewise.tables.inputs import Source, Where
 from cuewise.tables.sheet import Sheet
-from cuewise.tables.values import flags
 from cuewise.task.loader import TaskSource
 
 
@@ -86,9 +79,10 @@ class Request:
 
     def answer(self, sheet: Sheet) -> tuple[pl.DataFrame, list[str]]:
         """Give the tests, and sentences on the design and on what was left out."""
-        sheet, notes = self._those_who_stayed(sheet)
-        observed = observations(sheet, self.measure, self.by, self.unit)
-        notes += observed.notes
+        observed = observations(
+            sheet, self.measure, self.by, self.unit, with_leavers=self.with_leavers
+        )
+        notes = list(observed.notes)
         if self.against is not None:
             standard = standards(self.against, self.task, observed)
             rows = standard_tests(observed, standard, str(self.against))
@@ -100,22 +94,6 @@ class Request:
             return tidy(rows, observed.logged), notes
         except CuewiseError as error:
             raise CuewiseError(f"{sheet.name}: {error}") from None
-
-    def _those_who_stayed(self, sheet: Sheet) -> tuple[Sheet, list[str]]:
-        """Leave out the people whom the report leaves out, unless the question is about them."""
-        asked = [*columns_asked(sheet, self.by), sheet.column(self.measure)]
-        if self.with_leavers or LEFT_EARLY in asked or LEFT_EARLY not in sheet.raw.columns:
-            return sheet, []
-        left = flags(sheet, LEFT_EARLY).eq_missing(1)
-        if not left.any():
-            return sheet, []
-        if left.all():
-            raise CuewiseError(f"{sheet.name}: everyone left early; add --with-leavers.")
-        note = (
-            f"Left out {counted(int(left.sum()), 'row')} of people who left early, as the report "
-            "does; to count them, add --with-leavers."
-        )
-        return sheet.keep(~left, "left early"), [note]
 
     def _by_factors(self, observed: Observations, notes: list[str]) -> Iterator[ResultRow]:
         """Test the factors: all at once for numbers, and one at a time for categories.
